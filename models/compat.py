@@ -1,0 +1,63 @@
+"""Every repair that Chainer 7.8.1 and chainer-chemistry 0.7.1 need on a current stack."""
+
+import importlib.metadata
+import importlib.util
+import os
+import sys
+import types
+from pathlib import Path
+
+import numpy
+
+from stepchem.errors import StepchemError
+
+
+def prepare_chainer() -> None:
+    """Make `chainer`, `chainermn` and `chainer_chemistry` importable."""
+    sys.path.insert(0, str(_bundle()))
+    # CuPy 14 has no cuDNN.
+    os.environ["CHAINER_CUDNN"] = "0"
+    # NumPy 2 removed `sctypes`, which Chainer reads on import.
+    vars(numpy).setdefault(
+        "sctypes",
+        {
+            "int": [numpy.int8, numpy.int16, numpy.int32, numpy.int64],
+            "uint": [numpy.uint8, numpy.uint16, numpy.uint32, numpy.uint64],
+            "float": [numpy.float16, numpy.float32, numpy.float64],
+            "complex": [numpy.complex64, numpy.complex128],
+            "others": [bool, object, bytes, str, numpy.void],
+        },
+    )
+    # This check needs `pkg_resources`, and objects to every CuPy after version 7.
+    _stand_in("chainer._environment_check", check=lambda: None)
+    # Running these packages' `__init__` takes seconds, and needs pandas and scikit-learn.
+    for package in ("chainer_chemistry", "chainer_chemistry.links", "chainer_chemistry.models"):
+        _register_unexecuted(package)
+
+
+def _bundle() -> Path:
+    """The folder that the build installed Chainer into.
+
+    A checkout that was never built borrows the folder of the installed stepchem.
+    """
+    folders = [Path(__file__).parent.parent / "_vendor"]
+    folders += [
+        Path(str(installed.locate_file("stepchem/_vendor")))
+        for installed in importlib.metadata.distributions(name="stepchem")
+    ]
+    for folder in folders:
+        if (folder / "chainer").is_dir():
+            return folder
+    raise StepchemError("Chainer is not installed: run `pip install .` in the checkout")
+
+
+def _stand_in(name: str, **members: object) -> None:
+    module = types.ModuleType(name)
+    vars(module).update(members)
+    sys.modules[name] = module
+
+
+def _register_unexecuted(package: str) -> None:
+    spec = importlib.util.find_spec(package)
+    if spec is not None and package not in sys.modules:
+        sys.modules[package] = importlib.util.module_from_spec(spec)

@@ -1,0 +1,1 @@
+"""The parts that `train_framework.py` puts together into a run."""
