@@ -1,0 +1,68 @@
+"""The `stepchem` command: picks a subcommand, and turns failures into one line each."""
+
+import argparse
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from stepchem.errors import StepchemError
+
+COMMANDS = {
+    "predict": "predict the products of mixtures",
+    "evaluate": "score a model on reactions whose products are known",
+    "prepare": "clean your own reactions for training",
+    "download": "fetch the USPTO-MIT reactions into dataset/",
+    "train": "train a model, or fine-tune one",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status: 1 for an error, 128 + N after signal N."""
+    try:
+        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()  # so that a closed pipe or a full disk is met here, not at exit
+    except BrokenPipeError:
+        # `| head` has all it wants. Python flushes once more at exit, and must not complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except KeyboardInterrupt:
+        return _fail("interrupted", 128 + signal.SIGINT)
+    except StepchemError as error:
+        return _fail(str(error))
+    except OSError as error:
+        cause = error.strerror or str(error)
+        return _fail(f"{error.filename}: {cause}" if error.filename else cause)
+    return status or 0
+
+
+def _dispatch(argv: list[str]) -> int | None:
+    """Import only the chosen command: RDKit, Chainer and MPI each take long to load."""
+    command = _top_parser().parse_args(argv[:1]).command
+    status: int | None
+    if command == "train":
+        status = importlib.import_module("stepchem.train_framework").main(argv[1:])
+    else:
+        module = importlib.import_module(f"stepchem.commands.{command}")
+        parser = argparse.ArgumentParser(f"stepchem {command}", description=COMMANDS[command])
+        module.add_arguments(parser)
+        status = module.run(parser.parse_intermixed_args(argv[1:]))
+    return status
+
+
+def _top_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "stepchem",
+        description="Predict what a mixture of chemicals makes, as a short series of bond edits.",
+        epilog="'stepchem COMMAND --help' lists a command's flags.",
+    )
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser
+
+
+def _fail(message: str, status: int = 1) -> int:
+    print(f"stepchem: {message}", file=sys.stderr)
+    return status
