@@ -1,0 +1,166 @@
+"""One reaction string as people write it -> RDKit molecules without atom maps.
+
+Every RecordError here reads "kind" or "kind: detail", so that reasons can be counted by kind.
+"""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from rdkit import Chem, rdBase
+
+from stepchem.errors import RecordError
+
+MAX_ATOMS = 500
+"""Heavy atoms in a mixture, and in the products of a record."""
+
+MAX_CHARACTERS = 100 * MAX_ATOMS
+"""Room for both sides at MAX_ATOMS with every hydrogen written out and mapped."""
+
+_MAX_HYDROGENS = 4 * MAX_ATOMS
+
+_ARROW = re.compile(r"(?<!-)>")  # '->' is a dative bond
+_CXSMILES_BLOCK = re.compile(r"\|[^|]*\|$")
+_MAP = re.compile(r":\d+\]")
+_BRACKET_ATOM = r"\[\d*([A-Za-z][a-z]?|\*|#\d+)[^\][:]{0,12}(?::(\d+))?\]"
+_ATOM = re.compile(_BRACKET_ATOM + r"|Br|Cl|[BCNOPSFIbcnops*]")
+_FOREIGN = re.compile(r"[^A-Za-z0-9\[\]()=#$:/\\.+\-@%*<>]")
+_NOT_BETWEEN_ATOMS = re.compile(r"[^0-9()=#$:/\\.\-%<>]")
+_RING_LABEL = re.compile(r"%\(\d+\)|%\d\d|\d")
+
+_AS_WRITTEN = Chem.SmilesParserParams()
+_AS_WRITTEN.sanitize = _AS_WRITTEN.removeHs = False
+_AS_WRITTEN.allowCXSMILES = _AS_WRITTEN.parseName = False
+
+
+@dataclass(frozen=True)
+class Side:
+    """The molecules on one side of the arrow.
+
+    `mol` never holds the map numbers, because they change RDKit's canonical order and make
+    stereocentres of atoms that are none.
+    """
+
+    mol: Chem.Mol
+    text: str
+    written_at: list[int] | None
+    """Each atom's position among the atoms of `text`, if hydrogens there became implicit."""
+
+    def labels(self) -> list[tuple[str, str]]:
+        """Each atom's (symbol, map number) as written. Both are '' outside brackets."""
+        labels = _ATOM.findall(self.text)
+        return labels if self.written_at is None else [labels[i] for i in self.written_at]
+
+
+def split_reaction(text: str) -> tuple[str, str]:
+    """The SMILES of the mixture (reactants and reagents) and of the products; either may be ''."""
+    if len(text) > MAX_CHARACTERS:
+        raise RecordError(
+            f"too large: {len(text):,} characters, and the limit is {MAX_ATOMS} heavy atoms"
+        )
+    parts = _ARROW.split(_CXSMILES_BLOCK.sub("", text.strip()).replace("~", "."))
+    if len(parts) > 3:
+        raise RecordError("invalid SMILES: more than two '>'")
+    return _joined(".".join(parts[:2])), _joined("".join(parts[2:]))
+
+
+def read_side(text: str) -> Side:
+    """Parse one result of `split_reaction`, or say what is wrong with it."""
+    _check_size(text)
+    # RDKit would stop at such a character and return the molecule before it.
+    if foreign := _FOREIGN.search(text):
+        if foreign[0].isspace():
+            raise RecordError("invalid SMILES: it contains a space; join molecules with '.'")
+        raise RecordError(f"invalid SMILES: unexpected {foreign[0]!r}")
+    with rdBase.BlockLogs():
+        mol = Chem.MolFromSmiles(_MAP.sub("]", text), _AS_WRITTEN)
+        if mol is None:
+            raise RecordError(f"invalid SMILES: {_syntax_fault(text)}")
+        _sanitize(mol)
+        written_at = None
+        if mol.GetNumHeavyAtoms() < mol.GetNumAtoms():
+            mol, written_at = _without_hydrogens(mol)
+        Chem.AssignStereochemistry(mol, cleanIt=True)
+    return Side(mol, text, written_at)
+
+
+def write_canonical(mol: Chem.Mol) -> tuple[str, list[int]]:
+    """Canonical SMILES, and the atoms of `mol` in the order in which it lists them."""
+    smiles = Chem.MolToSmiles(mol)
+    return smiles, [int(i) for i in mol.GetProp("_smilesAtomOutputOrder")[1:-1].split(",") if i]
+
+
+def read_canonical(smiles: str) -> Chem.Mol:
+    """Parse SMILES that RDKit wrote. Atoms stay in the order of the text."""
+    with rdBase.BlockLogs():
+        mol = Chem.MolFromSmiles(smiles, _AS_WRITTEN)
+        if mol is None:
+            raise RecordError(f"invalid SMILES: {_syntax_fault(smiles)}")
+        _sanitize(mol)
+        Chem.AssignStereochemistry(mol, cleanIt=True)
+    return mol
+
+
+def has_stereo(smiles: str) -> bool:
+    return "@" in smiles or "/" in smiles or "\\" in smiles
+
+
+def _joined(molecules: str) -> str:
+    return ".".join(filter(None, map(str.strip, molecules.split("."))))
+
+
+def _check_size(text: str) -> None:
+    if len(text) <= MAX_ATOMS:
+        return
+    symbols = [symbol for symbol, _ in _ATOM.findall(text)]
+    hydrogens = symbols.count("H")
+    if (heavy := len(symbols) - hydrogens) > MAX_ATOMS:
+        raise RecordError(f"too large: {heavy:,} heavy atoms, and the limit is {MAX_ATOMS}")
+    if hydrogens > _MAX_HYDROGENS:
+        raise RecordError(f"too large: {hydrogens:,} hydrogens, and the limit is {_MAX_HYDROGENS}")
+
+
+def _sanitize(mol: Chem.Mol) -> None:
+    try:
+        Chem.SanitizeMol(mol)
+    except Chem.AtomValenceException as error:
+        index = error.cause.GetAtomIdx()
+        symbol = mol.GetAtomWithIdx(index).GetSymbol()
+        raise RecordError(
+            f"impossible valence: atom {index + 1} ({symbol}) has too many bonds for its charge"
+        ) from None
+    except Chem.AtomKekulizeException:
+        raise RecordError("invalid aromatic ring: a lower-case atom is in no ring") from None
+    except Chem.KekulizeException:
+        raise RecordError(
+            "invalid aromatic ring: its double bonds cannot be placed; is an [nH] written as n?"
+        ) from None
+    except (ValueError, RuntimeError):
+        raise RecordError("invalid SMILES: RDKit cannot make a molecule of it") from None
+
+
+def _without_hydrogens(mol: Chem.Mol) -> tuple[Chem.Mol, list[int]]:
+    """RDKit keeps those that say something: isotopes, H2, ions, and the H of a stereo imine."""
+    for index in range(mol.GetNumAtoms()):
+        mol.GetAtomWithIdx(index).SetIntProp("written_at", index)
+    mol = Chem.RemoveHs(mol)
+    return mol, [mol.GetAtomWithIdx(i).GetIntProp("written_at") for i in range(mol.GetNumAtoms())]
+
+
+def _syntax_fault(text: str) -> str:
+    """Why RDKit refused `text`. It tells only its log, in the terms of its grammar."""
+    for opening, closing in ("[]", "()"):
+        if text.count(opening) != text.count(closing):
+            return (
+                f"unmatched '{opening if text.count(opening) > text.count(closing) else closing}'"
+            )
+    for atom in re.findall(r"\[[^\][]*\]", text):
+        if Chem.MolFromSmiles(atom, _AS_WRITTEN) is None:
+            return f"unknown atom {atom[:20]}"
+    between_atoms = _ATOM.sub(".", text)
+    if stray := _NOT_BETWEEN_ATOMS.search(between_atoms):
+        return f"unexpected {stray[0]!r}"
+    for label, count in Counter(_RING_LABEL.findall(between_atoms)).items():
+        if count % 2:
+            return f"ring {label} is not closed"
+    return "a bond, branch or ring number is out of place"
