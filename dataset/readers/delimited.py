@@ -27,9 +27,11 @@ def find_separator(sample: list[Line], options: ReadOptions) -> str | None:
             continue
         rows = [cells for _, cells in split_rows(sample, separator)]
         divided = [cells for cells in rows if len(cells) > 1]
-        has_header = any(is_heading(cell, options) for cells in divided[:1] for cell in cells)
-        if has_header or 2 * len(divided) >= len(rows) > 0:
+        has_header = any(is_heading(cell, options) for cells in divided[:3] for cell in cells)
+        if has_header or 2 * len(divided) >= len(rows):
             scores[separator] = sum(any(map(smiles_in, cells)) for cells in rows)
+        if has_header and any(smiles_in(cell) for cells in divided for cell in cells):
+            scores[separator] += len(sample)  # no number of bad rows outweighs that
     # `max` keeps the first of equals: 'SMILES<tab>name' is a table, 'SMILES name' a list.
     scores[None] = sum(bool(smiles_in(text.strip('"'), named=True)) for _, text in sample)
     if not any(scores.values()):
@@ -75,8 +77,8 @@ def _quoted_row(text: str, ahead: deque[Line], separator: str) -> list[str] | No
         return None
     if reader.line_num > 1 or cells[-1].endswith("\n"):
         # Two stray quotes would make one cell of all the reactions between them.
-        inner = (piece for cell in cells for piece in cell.split("\n")[1:])
-        swallowed = any(len(smiles_in(c)) > 3 for piece in inner for c in _split(piece, separator))
+        inner = [_split(piece, separator) for cell in cells for piece in cell.split("\n")[1:]]
+        swallowed = any(len(smiles_in(cell)) > 3 for row in inner if row[1:] for cell in row)
         last = ahead[reader.line_num - 2][1] if reader.line_num > 1 else ""
         if swallowed or '"' not in last:
             return None

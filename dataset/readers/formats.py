@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Iterator
 from itertools import chain, islice
+from pathlib import PurePath
 
 from stepchem.dataset.readers.delimited import find_separator, split_rows
 from stepchem.dataset.readers.lines import heading_line, pair_products, read_lines
@@ -32,6 +33,23 @@ def read_records(
         return records
     names = display_name(path), display_name(options.product_file)
     return pair_products(records, _read_file(options.product_file, _NO_OPTIONS), names)
+
+
+def count_records(path: str, options: ReadOptions) -> int | None:
+    """Read a file through, which also brings out a fault at its end before any work is spent.
+
+    Returns None for what cannot be read twice (a pipe), or not cheaply (MDL files).
+    """
+    paths = [path] if options.product_file is None else [path, options.product_file]
+    if any(each == "-" or not os.path.isfile(each) for each in paths):
+        return None
+    if {".rdf", ".rxn"} & set(PurePath(path.lower()).suffixes):
+        return None
+    logging.disable(logging.WARNING)  # the real reading will say the same things
+    try:
+        return sum(1 for _ in read_records(path, options))
+    finally:
+        logging.disable(logging.NOTSET)
 
 
 def _read_file(path: str, options: ReadOptions) -> Iterator[Record]:

@@ -3,6 +3,7 @@
 import logging
 import re
 from dataclasses import dataclass
+from statistics import median_low
 
 from stepchem.dataset.readers.delimited import Row
 from stepchem.dataset.readers.headings import is_heading, name_key, unique_names
@@ -32,9 +33,10 @@ def find_layout(sample: list[Row], options: ReadOptions, name: str) -> Layout:
     candidates = smiles_columns(sample)
     header = _find_header(sample, candidates, options)
     body = [cells for number, cells in sample if number > header[0]]
-    width = len(header[1]) or max(map(len, body))
-    if header[1]:  # columns without a heading count too, unless only stray rows have them
-        width = max(width, min(map(len, body), default=0), max(candidates, default=-1) + 1)
+    lengths = [len(cells) for cells in body] or [0]
+    # Columns past the header's end count too, unless only stray rows have them.
+    width = max(len(header[1]), median_low(lengths)) if header[1] else max(lengths)
+    candidates = [index for index in candidates if index < width]
     headings = header[1] + [""] * (width - len(header[1]))
     names = unique_names(headings)
 

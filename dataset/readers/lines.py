@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 
 from stepchem.dataset.readers.headings import is_heading
-from stepchem.dataset.readers.notation import smiles_in, split_smiles, with_product
+from stepchem.dataset.readers.notation import COMMENT, smiles_in, split_smiles, with_product
 from stepchem.dataset.readers.options import ReadOptions
 from stepchem.dataset.readers.record import Record
 from stepchem.dataset.readers.sources import Line
@@ -41,7 +41,7 @@ def heading_line(sample: list[Line], options: ReadOptions) -> int:
 def read_lines(lines: Iterable[Line], after: int) -> Iterator[Record]:
     """One record for each line past line `after` that is neither empty nor a '#' comment."""
     for number, text in lines:
-        if number > after and text.lstrip()[:1] not in ("", "#"):
+        if number > after and (start := text.lstrip()) and not start.startswith(COMMENT):
             yield parse_line(number, text)
 
 

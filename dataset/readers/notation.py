@@ -5,7 +5,9 @@ from collections import Counter
 
 from stepchem.errors import RecordError
 
+COMMENT = ("#", "```")  # starts a line that is no record
 EXTENSION = re.compile(r"(?<=\s)\|[^|\s]+\|")  # CXSMILES, as in 'A.B>>C |f:0.1|'
+ARROW = re.compile(r"(?<!-)>")  # '->' inside a molecule is a dative bond
 
 _ATOM = r"\[\d*[A-Za-z*][^\]\s]*+\]|Cl|Br|[BCNOPSFIbcnops*]"
 _TOKEN = rf"{_ATOM}|%\d\d|>>|[-=#$:/\\.()~<>\d]"
@@ -34,7 +36,7 @@ def split_smiles(text: str) -> tuple[str, str]:
     if _TOKENISED.fullmatch(text.strip()) and (len(words) > 2 or not words[1].isdigit()):
         smiles = "".join(words)
         # Molecular Transformer's sources end after the reagents: 'A . B > C'.
-        return (smiles + ">" if smiles.count(">") == 1 else smiles), ""
+        return (smiles + ">" if len(ARROW.findall(smiles)) == 1 else smiles), ""
 
     parts = [words[0]]
     for word in words[1:]:
@@ -44,7 +46,7 @@ def split_smiles(text: str) -> tuple[str, str]:
             break
         parts.append(word)
     smiles, rest = "".join(parts), words[len(parts) :]
-    if rest and smiles.count(">") < 2 and is_smiles(rest[0]) and _could_be_reactant(rest):
+    if rest and len(ARROW.findall(smiles)) < 2 and is_smiles(rest[0]) and _could_be_reactant(rest):
         raise RecordError(
             f"{rest[0]!r} after the space may be a molecule or a name; join molecules with '.'"
         )
@@ -74,13 +76,17 @@ def smiles_in(text: str, *, named: bool = False) -> str:
     try:
         smiles, name = split_smiles(text)
     except RecordError:
-        return text.split()[0] if named else ""
+        smiles, name = text.split(maxsplit=1)
     return smiles if (named or not name) and is_smiles(smiles) else ""
+
+
+def has_product(smiles: str) -> bool:
+    return any(ARROW.split(smiles)[2:])
 
 
 def with_product(mixture: str, product: str) -> str:
     """Complete 'A.B', 'A.B>>' or 'A.B>C>' with `product`, which replaces any that it has."""
-    if ">" in product:
+    if ARROW.search(product):
         raise RecordError("the product is a whole reaction; it must be molecules only")
-    reactants, reagents, *_ = (*mixture.split(">"), "")
+    reactants, reagents, *_ = (*ARROW.split(mixture), "")
     return f"{reactants}>{reagents}>{product}"

@@ -5,7 +5,7 @@ from itertools import chain, islice
 
 from stepchem.dataset.readers.delimited import Row
 from stepchem.dataset.readers.layout import Layout, find_layout
-from stepchem.dataset.readers.notation import split_smiles, with_product
+from stepchem.dataset.readers.notation import ARROW, COMMENT, split_smiles, with_product
 from stepchem.dataset.readers.options import ReadOptions
 from stepchem.dataset.readers.record import Record
 from stepchem.dataset.readers.yields import yield_error
@@ -18,7 +18,9 @@ _NOTHING = {"", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "none", "None", "n/a", 
 _NOTHING |= {"nan", "NaN", "null", "NULL"}
 
 
-def read_table(rows: Iterable[Row], options: ReadOptions, name: str) -> Iterator[Record]:
+def read_table(
+    rows: Iterable[Row], options: ReadOptions, name: str, *, from_text: bool = True
+) -> Iterator[Record]:
     """One record for each row under the header that is not empty."""
     filled = (row for row in rows if any(row[1]) and not _is_comment(row[1]))
     sample = list(islice(filled, SAMPLE_ROWS))
@@ -30,18 +32,20 @@ def read_table(rows: Iterable[Row], options: ReadOptions, name: str) -> Iterator
     # Joined columns are passed on as well, as the mixture alone does not say which was which.
     consumed = layout.mixture if len(layout.mixture) == 1 else []
     others = [(i, label) for i, label in enumerate(layout.names) if i not in consumed]
+    headed = {i for i, heading in enumerate(header) if heading}
 
     for number, cells in chain(sample, filled):
         if number <= header_line or cells == header:  # files joined end to end repeat the header
             continue
         cells = cells + [""] * (width - len(cells))
         written = [cells[i] for i in layout.mixture if cells[i] not in _NOTHING]
-        columns = {label: cells[i] for i, label in others}
+        columns = {label: cells[i] for i, label in others if cells[i] or i in headed}
         smiles, error = "", None
         try:
             if any(cells[width:]):
                 columns["surplus_cells"] = ", ".join(cells[width:])
-                _require_unshifted(cells, layout)
+                if from_text:
+                    _require_unshifted(cells, layout)
             smiles = _reaction(written, cells, layout)
         except RecordError as failure:
             error = str(failure)
@@ -51,7 +55,7 @@ def read_table(rows: Iterable[Row], options: ReadOptions, name: str) -> Iterator
 
 
 def _is_comment(cells: list[str]) -> bool:
-    return cells[0].startswith("#") and not any(cells[1:])
+    return cells[0].startswith(COMMENT) and not any(cells[1:])
 
 
 def _require_unshifted(cells: list[str], layout: Layout) -> None:
@@ -78,7 +82,7 @@ def _reaction(written: list[str], cells: list[str], layout: Layout) -> str:
 
 def _join(parts: list[str]) -> str:
     """One mixture of several cells. Beside a whole reaction, the others join its reactants."""
-    reactions = [part for part in parts if ">" in part]
+    reactions = [part for part in parts if ARROW.search(part)]
     if len(reactions) > 1:
         raise RecordError("several of the chosen columns hold a whole reaction")
-    return ".".join([part for part in parts if ">" not in part] + reactions)
+    return ".".join([part for part in parts if part not in reactions] + reactions)

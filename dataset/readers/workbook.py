@@ -30,7 +30,7 @@ def read_workbook(stream: IO[bytes], options: ReadOptions, name: str) -> Iterato
             with warnings.catch_warnings(action="ignore"):  # about styles that it cannot keep
                 book = openpyxl.load_workbook(copy, read_only=streaming, data_only=True)
             sheet = _choose_sheet(book.worksheets, options.sheet, name)
-            yield from read_table(_rows(sheet), options, name)
+            yield from read_table(_rows(sheet), options, name, from_text=False)
     except (BadZipFile, KeyError, ParseError, ValueError) as error:
         raise StepchemError(
             f"{name} is not a readable .xlsx workbook; if it is a zip archive, unpack it ({error})"

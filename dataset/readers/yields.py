@@ -1,6 +1,7 @@
 """Yields as lab notebooks have them, and the filter that keeps failed experiments out."""
 
 import re
+import unicodedata
 
 _NUMBER = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?"
 _YIELD = re.compile(
@@ -13,7 +14,7 @@ _YIELD = re.compile(
 
 def yield_error(text: str, minimum: float) -> str | None:
     """Why `text` does not show a yield of at least `minimum`, or None if it does."""
-    text = text.strip()
+    text = unicodedata.normalize("NFKC", text).strip()
     if not text:
         return "no yield is recorded"
     least = _least_yield(text)
