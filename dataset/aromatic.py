@@ -27,6 +27,10 @@ _MAX_CANDIDATES = 8
 _MAX_SEARCH_STEPS = 1000
 
 
+def ordered(one: int, other: int) -> Pair:
+    return (one, other) if one < other else (other, one)
+
+
 @dataclass(frozen=True)
 class RingSystem:
     """Atoms joined by aromatic bonds; possibly several separate systems."""
@@ -76,7 +80,7 @@ class RingSystem:
                 continue
             atom = min(left, key=lambda a: (len(left.intersection(self.neighbours[a])), a))
             for other in sorted(left.intersection(self.neighbours[atom])):
-                pair = (min(atom, other), max(atom, other))
+                pair = ordered(atom, other)
                 stack.append((left.difference(pair), (*doubles, pair)))
 
 
@@ -99,8 +103,7 @@ def rearrange(rings: RingSystem, edited: Chem.Mol, changes: Changes) -> dict[Pai
     `edited` has the `changes` made to its bonds, and its atoms as they were.
     """
     neighbours = {
-        a: [b for b in ring if (min(a, b), max(a, b)) not in changes]
-        for a, ring in rings.neighbours.items()
+        a: [b for b in ring if ordered(a, b) not in changes] for a, ring in rings.neighbours.items()
     }
     wanting, costs = set(), {}
     for index in neighbours:

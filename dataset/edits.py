@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from itertools import combinations, islice
 from typing import NamedTuple
 
-import numpy as np
 from rdkit import Chem
 
-from stepchem.dataset.aromatic import AROMATIC, Changes, Pair, RingSystem, disturbed_atoms
+from stepchem.dataset.aromatic import AROMATIC, Changes, RingSystem, disturbed_atoms, ordered
 from stepchem.dataset.mixture import Mixture
 from stepchem.dataset.products import apply_edits
 from stepchem.errors import RecordError
@@ -25,12 +24,10 @@ class Edit(NamedTuple):
     order: int
 
 
-def derive_edits(mixture: Mixture, product: Chem.Mol, origins: list[int]) -> tuple[Edit, ...]:
-    """The fewest edits that give `product`, whose atom i is the mixture's atom `origins[i]`.
-
-    Bonds between two atoms that both stay out of the product are left alone.
-    """
-    changes = _changed_bonds(mixture.mol, product, origins)
+def derive_edits(
+    mixture: Mixture, product: Chem.Mol, origins: list[int], changes: Changes
+) -> tuple[Edit, ...]:
+    """The fewest edits that make `changes` and give `product`, whose atom i is `origins[i]`."""
     if any(new > 3 for _, new in changes.values()):
         raise RecordError("bond order above three")
     if not disturbed_atoms(mixture.mol, changes) and all(
@@ -39,31 +36,13 @@ def derive_edits(mixture: Mixture, product: Chem.Mol, origins: list[int]) -> tup
         return tuple(sorted(Edit(*pair, int(new)) for pair, (_, new) in changes.items()))
 
     spellings = _kekule_spellings(mixture.mol, product, origins, changes)
-    keep = np.zeros(mixture.mol.GetNumAtoms())
-    keep[origins] = 1
+    keep = [float(atom in origins) for atom in range(mixture.mol.GetNumAtoms())]
     wanted = Chem.MolToSmiles(product, isomericSmiles=False)
     for edits in _shortened(spellings, changes)[:_MAX_TRIALS]:
-        outcome = apply_edits(mixture, edits, keep.tolist())
+        outcome = apply_edits(mixture, edits, keep)
         if outcome and Chem.MolToSmiles(outcome.mol, isomericSmiles=False) == wanted:
             return edits
     return spellings[0]
-
-
-def _changed_bonds(mixture: Chem.Mol, product: Chem.Mol, origins: list[int]) -> Changes:
-    before = _bond_orders(mixture)[origins]
-    after = np.zeros_like(before)
-    after[:, origins] = _bond_orders(product)
-    rows, columns = np.nonzero(before != after)
-    return {
-        _pair(origins[row], column): (float(before[row, column]), float(after[row, column]))
-        for row, column in zip(rows.tolist(), columns.tolist(), strict=True)
-    }
-
-
-def _bond_orders(mol: Chem.Mol) -> np.ndarray:
-    """(atoms, atoms). RDKit counts a dative bond at one end only; here it is a single bond."""
-    orders = Chem.GetAdjacencyMatrix(mol, useBO=True, force=True, prefix="edits")
-    return np.maximum(orders, orders.T)
 
 
 def _kekule_spellings(
@@ -80,7 +59,7 @@ def _kekule_spellings(
     spellings = set()
     for form in islice(new_rings.kekule_forms(), _MAX_KEKULE_FORMS):
         after = {pair: int(new) for pair, (_, new) in changes.items()}
-        after |= {_pair(origins[a], origins[b]): order for (a, b), order in form.items()}
+        after |= {ordered(origins[a], origins[b]): order for (a, b), order in form.items()}
         for old_form in old_forms:
             before = {pair: old for pair, (old, _) in changes.items()} | old_form
             edits = (Edit(*pair, order) for pair, order in after.items() if order != before[pair])
@@ -108,7 +87,3 @@ def _shortened(spellings: list[tuple[Edit, ...]], changes: Changes) -> list[tupl
         return len(edits), len({atom for edit in edits for atom in edit[:2]}), edits
 
     return sorted({v for edits in spellings[:_MAX_TRIALS] for v in variants(edits)}, key=cost)
-
-
-def _pair(one: int, other: int) -> Pair:
-    return (one, other) if one < other else (other, one)

@@ -1,6 +1,7 @@
 """Everything in the flask, in a form that says nothing about how it was written."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from rdkit import Chem
 
@@ -15,6 +16,8 @@ from stepchem.dataset.smiles import (
 from stepchem.errors import RecordError
 
 __all__ = ["MAX_ATOMS", "Mixture", "canonical_mixture", "parse_mixture"]
+
+_CHARGED = Chem.MolFromSmarts("[!+0]")
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,11 @@ class Mixture:
     def from_canonical(cls, smiles: str) -> "Mixture":
         """Rebuild a mixture from its `smiles`, with the same atom order."""
         return cls(read_canonical(smiles), smiles)
+
+    @cached_property
+    def ions(self) -> frozenset[int]:
+        """The atoms with a formal charge."""
+        return frozenset(atom for (atom,) in self.mol.GetSubstructMatches(_CHARGED))
 
 
 def parse_mixture(text: str) -> Mixture:

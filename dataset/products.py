@@ -6,7 +6,7 @@ from functools import cached_property
 
 from rdkit import Chem, rdBase
 
-from stepchem.dataset.aromatic import Changes, RingSystem, disturbed_atoms, rearrange
+from stepchem.dataset.aromatic import Changes, RingSystem, disturbed_atoms, ordered, rearrange
 from stepchem.dataset.mixture import Mixture
 from stepchem.dataset.smiles import has_stereo
 from stepchem.dataset.stereo import forget_stereo_at, perceive_stereo
@@ -57,18 +57,21 @@ def apply_edits(
     if gained is None:
         return None
     with rdBase.BlockLogs():
-        settle_atoms(mol, mixture.mol, gained)
+        settle_atoms(mol, mixture.mol, gained, mixture.ions.intersection(main))
         product = Chem.GetMolFrags(mol, asMols=True, sanitizeFrags=False)[fragments.index(main)]
         if Chem.SanitizeMol(product, catchErrors=True) != Chem.SanitizeFlags.SANITIZE_NONE:
             return None
         if stereo:
             product = perceive_stereo(product)
-        return Outcome(Chem.MolToSmiles(product), mixture, product, main)
+        smiles = Chem.MolToSmiles(product)
+        if "[H]" in smiles:  # a hydrogen that was an atom of the mixture, as in H2 or a hydride
+            smiles = Chem.MolToSmiles(Chem.RemoveHs(product))
+    return Outcome(smiles, mixture, product, main)
 
 
 def _changes(mol: Chem.Mol, edits: Iterable[Sequence[int]]) -> Changes:
     changes: Changes = {}
-    for first, second, order in sorted((int(min(a, b)), int(max(a, b)), n) for a, b, n in edits):
+    for first, second, order in sorted((*ordered(int(a), int(b)), n) for a, b, n in edits):
         bond = mol.GetBondBetweenAtoms(first, second)
         old = 0.0 if bond is None else bond.GetBondTypeAsDouble()
         if old != order and first != second:

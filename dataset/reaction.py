@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from rdkit import Chem
 
 from stepchem.dataset.edits import Edit, derive_edits
+from stepchem.dataset.mapping import match_labels, simplest_mapping
 from stepchem.dataset.mixture import Mixture, canonical_mixture
 from stepchem.dataset.smiles import Side, has_stereo, read_canonical, read_side, split_reaction
 from stepchem.errors import RecordError
@@ -33,8 +34,9 @@ def parse_reaction(text: str) -> Reaction:
     mixture, order = canonical_mixture(reactants)
     product, atoms = _main_product(products)
     reactant_labels, product_labels = reactants.labels(), products.labels()
-    origins = _origins([reactant_labels[i] for i in order], [product_labels[i] for i in atoms])
-    edits = derive_edits(mixture, product, origins)
+    origins = match_labels([reactant_labels[i] for i in order], [product_labels[i] for i in atoms])
+    origins, changes = simplest_mapping(mixture.mol, product, origins)
+    edits = derive_edits(mixture, product, origins, changes)
     return Reaction(mixture, Chem.MolToSmiles(product), edits, tuple(sorted(origins)))
 
 
@@ -62,23 +64,3 @@ def _main_product(products: Side) -> tuple[Chem.Mol, tuple[int, ...]]:
         return products.mol, fragments[0]
     molecules = zip(Chem.GetMolFrags(products.mol, asMols=True), fragments, strict=True)
     return max(molecules, key=lambda pair: (pair[0].GetNumHeavyAtoms(), Chem.MolToSmiles(pair[0])))
-
-
-def _origins(mixture: list[tuple[str, str]], product: list[tuple[str, str]]) -> list[int]:
-    """The mixture atom that each product atom comes from, given both sides' (symbol, map)."""
-    numbers = [number.lstrip("0") for _, number in product]
-    sources = [number.lstrip("0") for _, number in mixture]
-    if not any(numbers) or not any(sources):
-        raise RecordError("no atom maps")
-    if not all(numbers):
-        raise RecordError(f"unmapped product atoms: {numbers.count('')} of {len(numbers)}")
-    origins = []
-    for (symbol, _), number in zip(product, numbers, strict=True):
-        if number not in sources:
-            raise RecordError(f"product atom from no reactant: map number {number}")
-        if sources.count(number) > 1 or numbers.count(number) > 1:
-            raise RecordError(f"repeated map number: {number}")
-        origins.append(sources.index(number))
-        if mixture[origins[-1]][0].lower() != symbol.lower():
-            raise RecordError(f"mapped atom changes element: map number {number}")
-    return origins
