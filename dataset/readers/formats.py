@@ -76,8 +76,11 @@ def _read_text(lines: Iterator[Line], options: ReadOptions, name: str) -> Iterat
     if separator is not None:
         return read_table(split_rows(lines, separator), options, name)
     heading = heading_line(sample, options)
-    if options.named_columns and heading:
-        return read_table(split_rows(lines, "\t"), options, name)
-    if options.named_columns:  # training may read a table and a plain list with the same flags
+    if options.named_columns:
+        if any(record.columns for record in read_lines(sample, after=heading)):
+            return read_table(split_rows(lines, " "), options, name)  # as in 'SMILES yield'
+        if heading:
+            return read_table(split_rows(lines, "\t"), options, name)
+        # Not an error, as training may read a table and a `.proc` file with the same flags.
         log.warning("%s has no columns, so each line is read whole and unfiltered", name)
     return read_lines(lines, after=heading)

@@ -34,7 +34,8 @@ def read_mdl(lines: Iterable[Line], options: ReadOptions) -> Iterator[Record]:
 
 def _blocks(lines: Iterable[Line]) -> Iterator[tuple[int, list[str]]]:
     """Cut at each record: an RDF's $RFMT or $MFMT line, or a $RXN that has none before it."""
-    start, block, announced = 0, [], False
+    block: list[str] = []
+    start, announced = 0, False
     for number, text in lines:
         opens = text.startswith(("$RFMT", "$MFMT"))
         if opens or (text.startswith("$RXN") and not announced):

@@ -228,6 +228,11 @@ def test_the_yield_filter_fails_records_one_by_one(read):
         ReadOptions(min_yield=30)
 
 
+def test_yields_after_a_space_are_filtered_too(read):
+    records = read(f"smiles yield\n{AMIDE} 85\n{ESTER} 3\n", yield_column="yield", min_yield=30)
+    assert smiles(records) == [AMIDE, None]
+
+
 def test_tokenised_sources_pair_with_their_targets(read, tmp_path):
     target = tmp_path / "target.txt"
     target.write_text("C N C\nC O\n")

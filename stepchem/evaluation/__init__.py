@@ -1,0 +1,1 @@
+"""Score predictions against recorded products, and sum the scores up."""
