@@ -70,7 +70,7 @@ def _kekule_spellings(
 
 
 def _shortened(spellings: list[tuple[Edit, ...]], changes: Changes) -> list[tuple[Edit, ...]]:
-    """The spellings, and each with fewer edits of aromatic bonds, which may follow by themselves."""
+    """The spellings, also without edits of aromatic bonds, which may follow by themselves."""
 
     def variants(edits: tuple[Edit, ...]) -> Iterator[tuple[Edit, ...]]:
         shifts = [

@@ -97,11 +97,12 @@ def _gained_valence(
     Aromatic rings that the edits disturb are first rewritten with single and double bonds.
     """
     gained = dict.fromkeys((atom for pair in changes for atom in pair if atom in atoms), 0)
-    for pair, (old, new) in changes.items():
-        dative = old == 1 and before.GetBondBetweenAtoms(*pair).GetBondType() != _BOND_TYPES[1]
+    for pair, (_, order) in changes.items():
+        bond = before.GetBondBetweenAtoms(*pair)
         for atom in atoms.intersection(pair):
-            donor = dative and before.GetBondBetweenAtoms(*pair).GetBeginAtomIdx() == atom
-            gained[atom] += int(new) - int(old) + donor
+            # An aromatic bond counts as single here, and a dative one as nothing to its donor.
+            old = 0 if bond is None else bond.GetValenceContrib(before.GetAtomWithIdx(atom))
+            gained[atom] += int(order) - int(old)
     if disturbed := disturbed_atoms(before, changes) & atoms:
         rings = RingSystem.around(before, disturbed).within(atoms)
         form = rearrange(rings, mol, changes)

@@ -7,6 +7,7 @@ from rdkit import Chem
 from stepchem.dataset.edits import Edit, derive_edits
 from stepchem.dataset.mapping import match_labels, simplest_mapping
 from stepchem.dataset.mixture import Mixture, canonical_mixture
+from stepchem.dataset.products import Outcome, apply_edits
 from stepchem.dataset.smiles import Side, has_stereo, read_canonical, read_side, split_reaction
 from stepchem.errors import RecordError
 
@@ -22,6 +23,11 @@ class Reaction:
     """Sorted. Empty when only hydrogens, charges or stereochemistry change."""
     in_product: tuple[int, ...]
     """The mixture atoms that make up `product`, sorted."""
+
+    def replay(self) -> Outcome | None:
+        """What a model would predict if it got the edits and `in_product` exactly right."""
+        keep = [float(atom in self.in_product) for atom in range(self.mixture.mol.GetNumAtoms())]
+        return apply_edits(self.mixture, self.edits, keep)
 
 
 def parse_reaction(text: str) -> Reaction:

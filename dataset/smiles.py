@@ -6,6 +6,7 @@ Every RecordError here reads "kind" or "kind: detail", so that reasons can be co
 import re
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 from rdkit import Chem, rdBase
 
@@ -19,16 +20,17 @@ MAX_CHARACTERS = 100 * MAX_ATOMS
 
 _MAX_HYDROGENS = 4 * MAX_ATOMS
 
-_ARROW = re.compile(r"(?<!-)>")  # '->' is a dative bond
+_ARROW = re.compile(r">(?<!->)")  # '->' is a dative bond
 _CXSMILES_BLOCK = re.compile(r"\|[^|]*\|$")
 _MAP = re.compile(r":\d+\]")
+_DIHYDROGEN = re.compile(r"\[HH(?::\d+)?\]")  # PubChem's spelling of [H][H]
 _BRACKET_ATOM = r"\[\d*([A-Za-z][a-z]?|\*|#\d+)[^\][:]{0,12}(?::(\d+))?\]"
 _ATOM = re.compile(_BRACKET_ATOM + r"|Br|Cl|[BCNOPSFIbcnops*]")
 _FOREIGN = re.compile(r"[^A-Za-z0-9\[\]()=#$:/\\.+\-@%*<>]")
 _NOT_BETWEEN_ATOMS = re.compile(r"[^0-9()=#$:/\\.\-%<>]")
 _RING_LABEL = re.compile(r"%\(\d+\)|%\d\d|\d")
 
-_AS_WRITTEN = Chem.SmilesParserParams()
+_AS_WRITTEN: Any = Chem.SmilesParserParams()  # RDKit's stubs mistype its fields
 _AS_WRITTEN.sanitize = _AS_WRITTEN.removeHs = False
 _AS_WRITTEN.allowCXSMILES = _AS_WRITTEN.parseName = False
 
@@ -58,7 +60,8 @@ def split_reaction(text: str) -> tuple[str, str]:
         raise RecordError(
             f"too large: {len(text):,} characters, and the limit is {MAX_ATOMS} heavy atoms"
         )
-    parts = _ARROW.split(_CXSMILES_BLOCK.sub("", text.strip()).replace("~", "."))
+    text = _CXSMILES_BLOCK.sub("", text.strip()).replace("~", ".")
+    parts = _ARROW.split(_DIHYDROGEN.sub("[H][H]", text))
     if len(parts) > 3:
         raise RecordError("invalid SMILES: more than two '>'")
     return _joined(".".join(parts[:2])), _joined("".join(parts[2:]))
@@ -72,33 +75,21 @@ def read_side(text: str) -> Side:
         if foreign[0].isspace():
             raise RecordError("invalid SMILES: it contains a space; join molecules with '.'")
         raise RecordError(f"invalid SMILES: unexpected {foreign[0]!r}")
-    with rdBase.BlockLogs():
-        mol = Chem.MolFromSmiles(_MAP.sub("]", text), _AS_WRITTEN)
-        if mol is None:
-            raise RecordError(f"invalid SMILES: {_syntax_fault(text)}")
-        _sanitize(mol)
-        written_at = None
-        if mol.GetNumHeavyAtoms() < mol.GetNumAtoms():
-            mol, written_at = _without_hydrogens(mol)
-        Chem.AssignStereochemistry(mol, cleanIt=True)
-    return Side(mol, text, written_at)
+    mol, written_at = _sanitized(_MAP.sub("]", text)), None
+    if mol.GetNumHeavyAtoms() < mol.GetNumAtoms():
+        mol, written_at = _without_hydrogens(mol)
+    return Side(_with_stereo(mol, text), text, written_at)
 
 
 def write_canonical(mol: Chem.Mol) -> tuple[str, list[int]]:
     """Canonical SMILES, and the atoms of `mol` in the order in which it lists them."""
     smiles = Chem.MolToSmiles(mol)
-    return smiles, [int(i) for i in mol.GetProp("_smilesAtomOutputOrder")[1:-1].split(",") if i]
+    return smiles, list(map(int, mol.GetProp("_smilesAtomOutputOrder").strip("[,]").split(",")))
 
 
 def read_canonical(smiles: str) -> Chem.Mol:
     """Parse SMILES that RDKit wrote. Atoms stay in the order of the text."""
-    with rdBase.BlockLogs():
-        mol = Chem.MolFromSmiles(smiles, _AS_WRITTEN)
-        if mol is None:
-            raise RecordError(f"invalid SMILES: {_syntax_fault(smiles)}")
-        _sanitize(mol)
-        Chem.AssignStereochemistry(mol, cleanIt=True)
-    return mol
+    return _with_stereo(_sanitized(smiles), smiles)
 
 
 def has_stereo(smiles: str) -> bool:
@@ -120,11 +111,15 @@ def _check_size(text: str) -> None:
         raise RecordError(f"too large: {hydrogens:,} hydrogens, and the limit is {_MAX_HYDROGENS}")
 
 
-def _sanitize(mol: Chem.Mol) -> None:
+def _sanitized(smiles: str) -> Chem.Mol:
     try:
-        Chem.SanitizeMol(mol)
+        with rdBase.BlockLogs():
+            mol = Chem.MolFromSmiles(smiles, _AS_WRITTEN)
+            if mol is None:
+                raise RecordError(f"invalid SMILES: {_syntax_fault(smiles)}")
+            Chem.SanitizeMol(mol)
     except Chem.AtomValenceException as error:
-        index = error.cause.GetAtomIdx()
+        index = error.cause.GetAtomIdx()  # type: ignore[attr-defined]
         symbol = mol.GetAtomWithIdx(index).GetSymbol()
         raise RecordError(
             f"impossible valence: atom {index + 1} ({symbol}) has too many bonds for its charge"
@@ -137,13 +132,22 @@ def _sanitize(mol: Chem.Mol) -> None:
         ) from None
     except (ValueError, RuntimeError):
         raise RecordError("invalid SMILES: RDKit cannot make a molecule of it") from None
+    return mol
+
+
+def _with_stereo(mol: Chem.Mol, smiles: str) -> Chem.Mol:
+    if has_stereo(smiles):
+        with rdBase.BlockLogs():
+            Chem.AssignStereochemistry(mol, cleanIt=True)
+    return mol
 
 
 def _without_hydrogens(mol: Chem.Mol) -> tuple[Chem.Mol, list[int]]:
     """RDKit keeps those that say something: isotopes, H2, ions, and the H of a stereo imine."""
     for index in range(mol.GetNumAtoms()):
         mol.GetAtomWithIdx(index).SetIntProp("written_at", index)
-    mol = Chem.RemoveHs(mol)
+    with rdBase.BlockLogs():
+        mol = Chem.RemoveHs(mol)
     return mol, [mol.GetAtomWithIdx(i).GetIntProp("written_at") for i in range(mol.GetNumAtoms())]
 
 

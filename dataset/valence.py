@@ -43,7 +43,7 @@ def settle_atoms(
         if old.GetAtomicNum() not in _VALENCES:
             hydrogens = max(hydrogens - max(change, 0), 0)
             charge = max(charge - change, 0) if charge > 0 else charge
-        elif charge == 0 and 0 < change <= hydrogens:
+        elif 0 < change <= hydrogens and not charge and not old.GetNumRadicalElectrons():
             hydrogens -= change
         elif change:
             hydrogens, charge = _neutral_if_possible(atom, bonds)
