@@ -1,6 +1,7 @@
 """Tell a heading from a bad record, which must be reported rather than swallowed."""
 
 import re
+from collections.abc import Container
 
 from stepchem.dataset.readers.options import ReadOptions
 
@@ -29,13 +30,14 @@ def is_heading(cell: str, options: ReadOptions) -> bool:
 
 def unique_names(cells: list[str]) -> list[str]:
     """Name every column: an unnamed third is 'column_3', and a second 'note' is 'note_2'."""
-    names: list[str] = []
+    names: dict[str, None] = {}
+    reserved = set(cells)
     for position, cell in enumerate(cells, 1):
-        names.append(unused_name(cell or f"column_{position}", names, cells))
-    return names
+        names[unused_name(cell or f"column_{position}", names, reserved)] = None
+    return list(names)
 
 
-def unused_name(name: str, taken: list[str], reserved: list[str]) -> str:
+def unused_name(name: str, taken: Container[str], reserved: Container[str] = ()) -> str:
     """`name`, or if it is taken, a numbered form of it that is neither taken nor reserved."""
     candidate, count = name, 1
     while candidate in taken or (count > 1 and candidate in reserved):

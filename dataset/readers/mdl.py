@@ -53,7 +53,7 @@ def _fields(lines: list[str]) -> dict[str, str]:
     fields: dict[str, str] = {}
     for entry in "\n".join(["", *lines]).split("\n$DTYPE")[1:]:
         name, _, value = entry.partition("\n$DATUM")
-        fields[unused_name(name.strip(), list(fields), [])] = value.strip()
+        fields[unused_name(name.strip(), fields)] = value.strip()
     return fields
 
 

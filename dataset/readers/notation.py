@@ -15,6 +15,7 @@ _SMILES = re.compile(rf">*(?:{_ATOM})(?:{_TOKEN})*+")
 _TOKENISED = re.compile(rf"(?:{_TOKEN})(?:\s+(?:{_TOKEN}))++")
 _BRACKETS = re.compile(r"\[[^\]]*+\]")
 _RING_LABEL = re.compile(r"%\d\d|\d")
+_LONGEST_WORTH_A_LOOK = 100_000  # characters; far past the size limit of a mixture
 _JOINERS = {"+": ".", "->": ">>", "\N{RIGHTWARDS ARROW}": ">>"}
 # Pasting from a web page or joining two files leaves these in the text.
 _INVISIBLE = "\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}"
@@ -73,6 +74,8 @@ def is_smiles(word: str) -> bool:
 
 def smiles_in(text: str, *, named: bool = False) -> str:
     """The SMILES that `text` consists of, or ''. With `named`, a name may follow it."""
+    if len(text) > _LONGEST_WORTH_A_LOOK:
+        return ""
     try:
         smiles, name = split_smiles(text)
     except RecordError:

@@ -8,14 +8,7 @@ from itertools import chain, islice
 
 from tqdm import tqdm
 
-from stepchem.commands.predicting import (
-    add_model_arguments,
-    failure_line,
-    load_predictor,
-    open_input,
-    predict_entries,
-    with_progress,
-)
+from stepchem.commands import predicting
 from stepchem.dataset.readers import ReadOptions, Record, add_read_arguments
 from stepchem.dataset.readers.notation import has_product
 from stepchem.dataset.readers.sources import display_name
@@ -38,16 +31,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="reactions with their products, mapped or not; '-' is standard input",
     )
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
-    add_model_arguments(parser)
+    predicting.add_model_arguments(parser)
     add_read_arguments(parser, yields=False)
 
 
 def run(args: argparse.Namespace) -> None:
-    records, total = open_input(args.input, ReadOptions.from_args(args))
+    records, total = predicting.open_input(args.input, ReadOptions.from_args(args))
     records = _require_products(records, args.input)
-    predictor = load_predictor(args)
-    entries = with_progress(predict_entries(predictor, records, max(TOP)), total)
-    summary = summarise(_scores(entries, args.input), predictor.limits)
+    predictor = predicting.load_predictor(args)
+    entries = predicting.predict_entries(predictor, records, max(TOP))
+    scores = _scores(predicting.with_progress(entries, total), args.input)
+    summary = summarise(scores, predictor.limits)
     print(json.dumps(summary) if args.json else format_summary(summary))
 
 
@@ -67,5 +61,5 @@ def _scores(entries: Iterable[Entry], path: str) -> Iterator[Score]:
     for scores in ordered_map(lambda chunk: list(map(score_entry, chunk)), chunked(entries, 128)):
         for score in scores:
             if score.error is not None:
-                tqdm.write(failure_line(path, score.line, score.error), file=sys.stderr)
+                tqdm.write(predicting.failure_line(path, score.line, score.error), file=sys.stderr)
             yield score

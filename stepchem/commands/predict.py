@@ -1,6 +1,7 @@
 """`stepchem predict`: ranked products for mixtures from the command line or a file."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -77,6 +78,8 @@ def run(args: argparse.Namespace) -> int:
         refuse_overwriting(output, [args.input, args.product_file, args.model])
     records, total = _records(args)
 
+    if form != "table" and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # `> FILE` gives what --output would
     tally = _Tally(args.input or "argument")
     with _open_output(output) as stream:
         entries: Iterable[Entry]

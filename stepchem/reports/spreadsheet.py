@@ -45,7 +45,7 @@ def _header(theirs: list[str], products: int) -> list[str]:
     renamed: list[str] = []
     for name in theirs:
         clashes = name in before or name in after
-        renamed.append(unused_name(f"input_{name}", theirs + renamed, []) if clashes else name)
+        renamed.append(unused_name(f"input_{name}", theirs + renamed) if clashes else name)
     return before + renamed + after
 
 
