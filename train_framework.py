@@ -7,6 +7,7 @@ stepchem train ...                                     once installed
 import sys
 from collections.abc import Sequence
 
+from stepchem.models.device import out_of_memory, refuse_shared_gpus, tune_allocator, use_gpu
 from stepchem.training.flags import parse_flags
 from stepchem.training.folder import RunFolder
 from stepchem.training.job import Job
@@ -25,8 +26,6 @@ def main(argv: Sequence[str] | None = None) -> int:
             become_mpiexec(ranks, __file__, argv)
         job.start()
         plan, folder = agree_on_plan(flags, job)
-        from stepchem.models.device import out_of_memory
-
         with Watchdog(job, plan.settings.timeout) as watchdog, out_of_memory():
             return train(job, plan, folder, watchdog)
     except (Exception, KeyboardInterrupt) as error:
@@ -41,7 +40,6 @@ def train(job: Job, plan: Plan, folder: RunFolder | None, watchdog: Watchdog) ->
 
     from stepchem.models.cascade import NETWORKS, Cascade
     from stepchem.models.communicators import create_communicator
-    from stepchem.models.device import tune_allocator, use_gpu
     from stepchem.models.evaluator import CascadeEvaluator
     from stepchem.models.optimizers import Schedule, make_adam
     from stepchem.models.parameter_server import ParameterServerOptimizer
@@ -61,9 +59,9 @@ def train(job: Job, plan: Plan, folder: RunFolder | None, watchdog: Watchdog) ->
     # This rank's share of the hardware, and the communicator.
     threads = share_cores(job.host, settings.threads)
     tune_allocator()
-    device = chainer.get_device("@numpy")
-    if settings.gpu:
-        device = use_gpu(job.host.rank, job.host.size, settings.communicator == "pure_nccl")
+    device = use_gpu(job.host.rank) if settings.gpu else chainer.get_device("@numpy")
+    if settings.communicator == "pure_nccl":
+        refuse_shared_gpus(job.host, device)
     comm = create_communicator(settings.communicator, settings.gpu, settings.float16)
 
     # The four networks.
@@ -90,7 +88,6 @@ def train(job: Job, plan: Plan, folder: RunFolder | None, watchdog: Watchdog) ->
             settings.seed,
             settings.architecture,
             settings.read_options,
-            comm,
             job.say,
         )
         train_feed, valid_feed = scatter(data, comm, settings.global_batch, settings.seed)
@@ -106,7 +103,7 @@ def train(job: Job, plan: Plan, folder: RunFolder | None, watchdog: Watchdog) ->
     rates = dict.fromkeys(NETWORKS, settings.lr) | {"pair": settings.pairlr}
     schedule = Schedule(rates, iterations, settings.decay_iter)
     updater = CascadeUpdater(
-        train_feed, optimizers, cascade, comm, schedule, settings.dropout, settings.seed, device
+        train_feed, optimizers, cascade, comm, schedule, settings.dropout, settings.seed
     )
     trainer = chainer.training.Trainer(
         updater,
@@ -117,7 +114,7 @@ def train(job: Job, plan: Plan, folder: RunFolder | None, watchdog: Watchdog) ->
     def each_epoch(_: chainer.training.Trainer) -> bool:
         return bool(updater.is_new_epoch)
 
-    evaluator = CascadeEvaluator(valid_feed, cascade, comm, product_scorer(data), device)
+    evaluator = CascadeEvaluator(valid_feed, cascade, comm, product_scorer(data.valid))
     trainer.extend(evaluator, trigger=each_epoch)
 
     # The extensions that keep rank 0's records.
@@ -157,7 +154,7 @@ def train(job: Job, plan: Plan, folder: RunFolder | None, watchdog: Watchdog) ->
         job.say(f"stopped and saved after step {updater.iteration}: --resume {plan.out} continues")
         return 128 + signal_number
 
-    calibrate(plan.out / "model.npz", data, comm, device)
+    calibrate(plan.out / "model.npz", valid_feed, comm, device)
     if folder:
         folder.mark_finished(iterations)
         job.say(f"best: top-1 {best.top1:.3f} after epoch {best.epoch}, saved as {folder.model}")
