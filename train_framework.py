@@ -7,7 +7,7 @@ stepchem train ...                                     once installed
 import sys
 from collections.abc import Sequence
 
-from stepchem.models.device import out_of_memory, refuse_shared_gpus, tune_allocator, use_gpu
+from stepchem.models.device import out_of_memory, tune_allocator, use_gpu
 from stepchem.training.flags import parse_flags
 from stepchem.training.folder import RunFolder
 from stepchem.training.job import Job
@@ -60,8 +60,6 @@ def train(job: Job, plan: Plan, folder: RunFolder | None, watchdog: Watchdog) ->
     threads = share_cores(job.host, settings.threads)
     tune_allocator()
     device = use_gpu(job.host.rank) if settings.gpu else chainer.get_device("@numpy")
-    if settings.communicator == "pure_nccl":
-        refuse_shared_gpus(job.host, device)
     comm = create_communicator(settings.communicator, settings.gpu, settings.float16)
 
     # The four networks.

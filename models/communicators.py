@@ -23,6 +23,7 @@ def create_communicator(name: str, gpu: bool = False, float16: bool = False) -> 
     """A communicator over all ranks. With `gpu`, this rank's GPU must be the current device."""
     if name == "pure_nccl":
         _require_nccl()
+        _require_a_gpu_each()
         return chainermn.create_communicator(
             name, allreduce_grad_dtype=numpy.float16 if float16 else None
         )
@@ -145,3 +146,15 @@ def _require_nccl() -> None:
             f"NCCL is not installed: run `pip install nvidia-nccl-cu{cuda}`, "
             "or use --communicator non_cuda_aware"
         )
+
+
+def _require_a_gpu_each() -> None:
+    # Counting visible GPUs cannot tell: under Slurm every rank sees one, and calls it number 0.
+    bus = chainer.backends.cuda.cupy.cuda.Device().pci_bus_id
+    places = MPI.COMM_WORLD.allgather((MPI.Get_processor_name(), bus))
+    for host, gpu in places:
+        if (ranks := places.count((host, gpu))) > 1:
+            raise StepchemError(
+                f"{ranks} ranks share one GPU on {host}, which NCCL does not allow: "
+                "start one rank per GPU, or use --communicator non_cuda_aware"
+            )

@@ -37,9 +37,10 @@ def write_snapshot(path: Path, snapshot: Snapshot) -> None:
         "data_digest": snapshot.data_digest,
         "iteration": snapshot.iteration,
     }
+    arrays: dict[str, Any] = {**snapshot.state, _HEADER: json.dumps(header)}
     # Compressing would take a second, and weights hardly shrink.
     with write_atomically(path) as temporary, temporary.open("wb") as file:
-        numpy.savez(file, **snapshot.state | {_HEADER: json.dumps(header)})
+        numpy.savez(file, **arrays)
 
 
 def read_snapshot(path: Path, with_state: bool = True) -> Snapshot:
