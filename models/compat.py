@@ -1,5 +1,6 @@
 """Every repair that Chainer 7.8.1 and chainer-chemistry 0.7.1 need on a current stack."""
 
+import functools
 import importlib.metadata
 import importlib.util
 import os
@@ -33,6 +34,15 @@ def prepare_chainer() -> None:
     # Running these packages' `__init__` takes seconds, and needs pandas and scikit-learn.
     for package in ("chainer_chemistry", "chainer_chemistry.links", "chainer_chemistry.models"):
         _register_unexecuted(package)
+
+
+@functools.cache
+def prepare_kernels() -> None:
+    """ChainerMN's packing kernels use `half`, whose header CuPy 14 no longer includes for them."""
+    import chainer
+
+    compile_raw = chainer.cuda.raw
+    chainer.cuda.raw = lambda code, name: compile_raw(f"#include <cuda_fp16.h>\n{code}", name)
 
 
 def _bundle() -> Path:
