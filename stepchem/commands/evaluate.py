@@ -17,6 +17,7 @@ from stepchem.evaluation.scores import Score, score_entry
 from stepchem.evaluation.statistics import TOP, summarise
 from stepchem.evaluation.text import format_summary
 from stepchem.parallel import chunked, ordered_map
+from stepchem.predictor import Predictor
 from stepchem.reports.entry import Entry
 
 _RECORDS_SEARCHED_FOR_PRODUCTS = 1000
@@ -38,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     records, total = predicting.open_input(args.input, ReadOptions.from_args(args))
     records = _require_products(records, args.input)
-    predictor = predicting.load_predictor(args)
+    predictor = Predictor.load(args.model, gpu=args.gpu)
     entries = predicting.predict_entries(predictor, records, max(TOP))
     scores = _scores(predicting.with_progress(entries, total), args.input)
     summary = summarise(scores, predictor.limits)

@@ -14,7 +14,6 @@ from stepchem.commands.overwriting import refuse_overwriting
 from stepchem.commands.predicting import (
     add_model_arguments,
     failure_line,
-    load_predictor,
     open_input,
     predict_entries,
     with_progress,
@@ -24,13 +23,13 @@ from stepchem.dataset.readers.lines import parse_line
 from stepchem.dataset.readers.notation import smiles_in
 from stepchem.errors import StepchemError
 from stepchem.files import write_atomically
+from stepchem.predictor import MAX_PRODUCTS, Predictor
 from stepchem.reports.entry import Entry
 from stepchem.reports.jsonl import write_jsonl
 from stepchem.reports.spreadsheet import write_csv
 from stepchem.reports.terminal import write_table
 
 FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".html": "html", ".htm": "html", ".txt": "table"}
-MAX_PRODUCTS = 50
 _FAILURES_SHOWN = 10
 
 
@@ -82,8 +81,8 @@ def run(args: argparse.Namespace) -> int:
         sys.stdout.reconfigure(encoding="utf-8")  # `> FILE` gives what --output would
     tally = _Tally(args.input or "argument")
     with _open_output(output) as stream:
-        entries: Iterable[Entry]
-        entries = tally.watch(predict_entries(load_predictor(args), records, args.products))
+        predictor = Predictor.load(args.model, gpu=args.gpu)
+        entries: Iterable[Entry] = tally.watch(predict_entries(predictor, records, args.products))
         if args.input and not stream.isatty():
             entries = with_progress(entries, total)
         _write(form, entries, stream, args)

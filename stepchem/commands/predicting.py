@@ -1,7 +1,6 @@
 """What `predict` and `evaluate` share: the model's flags, and records run through the model."""
 
 import argparse
-import os
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain, tee
@@ -22,13 +21,6 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
         help="a model.npz, or the folder of a training run (default: the pretrained model)",
     )
     parser.add_argument("--gpu", "-g", action="store_true", help="run the networks on a GPU")
-
-
-def load_predictor(args: argparse.Namespace) -> Predictor:
-    path = args.model
-    if path is not None and os.path.isdir(path):
-        path = os.path.join(path, "model.npz")
-    return Predictor.load(path, gpu=args.gpu)
 
 
 def open_input(path: str, options: ReadOptions) -> tuple[Iterator[Record], int | None]:
