@@ -6,7 +6,7 @@ from typing import Any
 
 from syntheseus import Bag, ForwardReactionModel, Molecule, Reaction
 
-from stepchem.predictor import Predictor
+from stepchem.predictor import MAX_PRODUCTS, Predictor
 
 
 class StepchemModel(ForwardReactionModel):
@@ -30,7 +30,8 @@ class StepchemModel(ForwardReactionModel):
         self, inputs: list[Bag[Molecule]], num_results: int
     ) -> list[Sequence[Reaction]]:
         mixtures = [".".join(molecule.smiles for molecule in bag) for bag in inputs]
-        results = self._predictor.stream(mixtures, products=num_results)
+        # syntheseus asks for 100 by default, and allows fewer.
+        results = self._predictor.stream(mixtures, products=min(num_results, MAX_PRODUCTS))
         return [
             [
                 Reaction(
