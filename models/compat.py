@@ -7,6 +7,7 @@ import os
 import sys
 import types
 from pathlib import Path
+from typing import Any
 
 import numpy
 
@@ -43,6 +44,26 @@ def prepare_kernels() -> None:
 
     compile_raw = chainer.cuda.raw
     chainer.cuda.raw = lambda code, name: compile_raw(f"#include <cuda_fp16.h>\n{code}", name)
+
+
+def stock_units() -> tuple[Any, Any]:
+    """chainer-chemistry's `GGNNUpdate` and its GWM module, for the tests and the benchmark.
+
+    They expect names that the unexecuted `__init__` files would have set.
+    """
+    for package in ("chainer_chemistry.utils", "chainer_chemistry.models.gwm"):
+        _register_unexecuted(package)
+    import chainer
+    import chainer_chemistry
+    from chainer_chemistry.links.connection.graph_linear import GraphLinear
+    from chainer_chemistry.utils.sparse_utils import is_sparse
+
+    chainer_chemistry.functions = chainer.functions
+    vars(sys.modules["chainer_chemistry.links"])["GraphLinear"] = GraphLinear
+    vars(sys.modules["chainer_chemistry.utils"])["is_sparse"] = is_sparse
+    from chainer_chemistry.links.update.ggnn_update import GGNNUpdate
+
+    return GGNNUpdate, importlib.import_module("chainer_chemistry.models.gwm.gwm")
 
 
 def _bundle() -> Path:
