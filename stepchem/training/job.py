@@ -5,6 +5,7 @@ import signal
 import sys
 import time
 import traceback
+import warnings
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeVar
 
@@ -105,8 +106,9 @@ class Job:
 
 def _start_mpi(launcher: Launcher) -> Any:
     """The `mpi4py.MPI` module, started, and known to agree with the launcher."""
-    # Our own message says why a job ends.
+    # Our own message says why a job ends, or why it cannot start.
     os.environ.setdefault("MPIR_CVAR_SUPPRESS_ABORT_MESSAGE", "1")
+    warnings.filterwarnings("ignore", "suspicious MPI execution environment")
     mpi4py.rc(initialize=False, finalize=True)
     try:
         from mpi4py import MPI

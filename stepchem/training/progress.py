@@ -39,13 +39,17 @@ def banner(plan: Plan, comm: Any, threads: int, cascade: Any, data: Any) -> str:
 
 
 def table_row(entry: Mapping[str, Any]) -> str:
-    losses = "".join(f" {entry[f'opt_{name}/loss_{name}']:6.3f}" for name in NETWORKS)
+    losses = "".join(_loss_cell(entry[f"opt_{name}/loss_{name}"]) for name in NETWORKS)
     keys = [*(f"validation/main/acc_{name}" for name in NETWORKS), TOP1]
     accuracies = "".join(f"{entry[key]:7.3f}" for key in keys)
     return (
         f"{entry['epoch']:5d} {entry['iteration']:7d}{losses} {accuracies}"
         f" {entry['reactions_per_second']:12.0f} {tqdm.format_interval(entry['elapsed_time']):>9}"
     )
+
+
+def _loss_cell(loss: float) -> str:
+    return f"{loss:7.3f}" if loss < 99 else f"{loss:7.0e}"
 
 
 class Progress(training.Extension):
