@@ -37,7 +37,7 @@ class Store:
     """Of the file's content and how it was read."""
     table: Table
     facts: NDArray[numpy.void]
-    """Per reaction: its `line`, the atoms `touched`, a hash of its `product`, its text's `length`."""
+    """Per reaction: its `line`, atoms `touched`, a hash of its `product`, its text's `length`."""
     text: NDArray[numpy.uint8]
     """'mixture>>product' in canonical SMILES, end to end."""
     problems: list[Problem]

@@ -34,7 +34,8 @@ _OUTER_ELECTRONS = numpy.array([Chem.GetPeriodicTable().GetNOuterElecs(z) for z 
 
 def featurise(mixtures: Sequence[Mixture]) -> Table:
     """A table with no labels. RDKit is asked as little as possible, and NumPy does the rest."""
-    atom_rows, molecule, bond_parts, ring_atoms, ring_sizes, counts = [], [], [], [], [], []
+    atom_rows: list[tuple[int, ...]] = []
+    molecule, bond_parts, ring_atoms, ring_sizes, counts = [], [], [], [], []
     for mixture in mixtures:
         mol, start = mixture.mol, len(atom_rows)
         size = mol.GetNumAtoms()

@@ -90,7 +90,7 @@ def _drop_spectators(table: Table, keys: NDArray) -> Table:
     bond_stays = stays[bond_ends[:, 0]]
     counts[:, 0] = numpy.bincount(atom_owner[stays], minlength=len(table))
     counts[:, 1] = numpy.bincount(bond_owner[bond_stays], minlength=len(table))
-    earlier = numpy.cumsum(stays) - stays
+    earlier: NDArray = numpy.cumsum(stays) - stays
     renumbered = earlier - earlier[starts][atom_owner]
     bonds, edits = table.bonds.copy(), table.edits.copy()
     bonds[:, :2], edits[:, :2] = renumbered[bond_ends], renumbered[edit_ends]

@@ -22,7 +22,7 @@ def tune_allocator() -> None:
 
 
 def use_gpu(local_rank: int = 0) -> Any:
-    """Take the GPU of this rank on its host, or the only one that it sees. Never the CPU instead."""
+    """Take the GPU of this rank on its host, or the only one that it sees. Never the CPU."""
     import chainer
     from chainer.backends import cuda
 

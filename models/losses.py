@@ -148,7 +148,7 @@ def log_softmax(logits: Array) -> Array:
 
 
 def _choice(logits: chainer.Variable, target: Array) -> tuple[chainer.Variable, Array]:
-    """The loss of choosing in proportion to `target` (S, n), and whether each best choice is in it."""
+    """The loss against the shares `target` (S, n), and whether each best choice is among them."""
     rows = array_module(target).arange(len(target))
     return _loss(_cross_entropy, logits, target), target[rows, logits.array.argmax(axis=1)] > 0
 

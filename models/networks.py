@@ -85,7 +85,7 @@ class StopNetwork(StepNetwork):
 
 
 class BondNetwork(StepNetwork):
-    """Scores pairs of candidates: the pair network with one output, the action network with four."""
+    """Scores pairs of candidates: with one output for pair, and four for action."""
 
     def __init__(
         self, atom_width: int, outputs: int, architecture: Architecture, rng: numpy.random.Generator

@@ -68,7 +68,7 @@ class _Paths:
 
 
 def batch_size(cascade: Cascade) -> int:
-    """How many mixtures to search at once: enough to fill a GPU, or few enough for a CPU's cache."""
+    """Mixtures to search at once: few enough for a CPU's cache, or enough to fill a GPU."""
     return 32 if cascade.xp is numpy else 512
 
 

@@ -1,4 +1,4 @@
-"""Inside one training step on one core: its matrix products, and the encoder against the stock one."""
+"""A training step on one core: its matrix products, and the encoder against the stock one."""
 
 import time
 from collections.abc import Iterator
@@ -92,7 +92,7 @@ def plain(value: Any) -> Any:
 
 
 def against_stock(architecture: Architecture, batches: list[Table]) -> str:
-    """Forward and backward. The stock encoder pads to each batch's largest mixture, with 4 heads."""
+    """Forward and backward. The stock encoder has 4 heads, and pads to each batch's largest."""
     import chainer
 
     width, depth = architecture.hdim, architecture.n_layers
