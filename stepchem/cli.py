@@ -6,7 +6,9 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from stepchem.errors import StepchemError
 
@@ -19,6 +21,26 @@ COMMANDS = {
 }
 
 
+@contextmanager
+def _one_interrupt() -> Iterator[None]:
+    """Ignore a second Ctrl-C. It would cut the workers' shutdown short, and exit then hangs."""
+
+    def interrupt(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    if not in_main_thread or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@_one_interrupt()
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status: 1 for an error, 128 + N after signal N."""
     if isinstance(sys.stdout, io.TextIOWrapper):

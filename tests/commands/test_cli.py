@@ -1,4 +1,5 @@
 import errno
+import signal
 import subprocess
 import sys
 import types
@@ -38,6 +39,22 @@ def test_a_failure_is_one_line_and_a_status(monkeypatch, capsys, error, status, 
     train_with(monkeypatch, fail)
     assert cli.main(["train"]) == status
     assert capsys.readouterr().err == f"stepchem: {message}\n"
+
+
+def test_a_second_ctrl_c_lets_the_clean_up_finish(monkeypatch):
+    finished = []
+
+    def interrupted_twice(argv):
+        try:
+            signal.raise_signal(signal.SIGINT)
+        finally:
+            signal.raise_signal(signal.SIGINT)
+            finished.append(True)
+
+    train_with(monkeypatch, interrupted_twice)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    assert (cli.main(["train"]), finished) == (130, [True])
+    assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
 
 
 def test_help_lists_the_commands_without_loading_any():
