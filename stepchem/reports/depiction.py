@@ -72,6 +72,7 @@ def _compact(svg: str) -> str:
         style = dict(item.split(":") for item in given.get("style", "").split(";") if item)
         if tag == "text":
             size = "" if style["font-size"] == "14px" else f' font-size="{style["font-size"]}"'
+            content = content.replace("-", "&minus;")  # a hyphen is too faint for a charge
             place = f'x="{given["x"]}" y="{given["y"]}"'
             others.append(f'<text {place}{size} fill="{style["fill"]}">{content}</text>')
             continue

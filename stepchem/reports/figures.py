@@ -28,9 +28,11 @@ def mixture_figure(smiles: str, routes: list[list[Step]]) -> str:
     ordered = sorted(molecules, key=first_touched)
     scene = _arrange([depict(mol, touched[0], right=i == 0) for i, mol in enumerate(ordered)])
     under, over = "", ""
+    formed = {step for steps in routes for step in steps if step.kind == "form"}
+    bends = {step: _bend(step, scene.atoms) for step in formed}
     for rank, steps in enumerate(routes, 1):
         under += f'<g class="route r{rank}">{_highlights(steps, scene.atoms)}</g>'
-        over += f'<g class="route r{rank}">{_numbers(steps, scene.atoms)}</g>'
+        over += f'<g class="route r{rank}">{_annotations(steps, scene.atoms, bends)}</g>'
     return _svg(scene, under + scene.shapes + over, "The mixture, with the changed bonds")
 
 
@@ -43,7 +45,7 @@ def product_figures(smiles: str, steps: list[Step], key: str) -> tuple[str, str]
     at = picture.atoms
     marks = [_halo(at[number]) for number in sorted(_atoms_of(steps)) if number in at]
     marks += [
-        f'<path class="bond {step.kind}" d="M{_xy(at[step.first])}L{_xy(at[step.second])}"/>'
+        _bond(step, at)
         for step in steps
         if step.kind != "break" and step.first in at and step.second in at
     ]
@@ -79,34 +81,28 @@ def _arrange(pictures: list[Depiction]) -> Depiction:
 def _highlights(steps: list[Step], at: dict[int, Point]) -> str:
     groups = []
     for position, step in enumerate(steps, 1):
-        start, end = at[step.first], at[step.second]
-        if step.kind == "form":
-            bend = _bend(step, at)
-            ends = _towards(start, bend, 10), _towards(end, bend, 10)  # clear of the atoms' labels
-            line = f'<path class="arc" d="M{_xy(ends[0])}Q{_xy(bend)} {_xy(ends[1])}"/>'
-        else:
-            line = f'<path class="bond {step.kind}" d="M{_xy(start)}L{_xy(end)}"/>'
-        groups.append(f'<g class="step s{position}">{_halo(start)}{_halo(end)}{line}</g>')
+        line = "" if step.kind == "form" else _bond(step, at)
+        halos = _halo(at[step.first]) + _halo(at[step.second])
+        groups.append(f'<g class="step s{position}">{halos}{line}</g>')
     return "".join(groups)
 
 
-def _numbers(steps: list[Step], at: dict[int, Point]) -> str:
-    """A badge beside each step's bond, and the map number beside each reacting atom."""
+def _annotations(steps: list[Step], at: dict[int, Point], bends: dict[Step, Point]) -> str:
+    """An arc for each new bond, a badge for each step, and each reacting atom's map number."""
     taken = list(at.values())
-    for step in steps:
-        if step.kind == "form":  # keep off the ends of its arc
-            taken += [_towards(at[n], _bend(step, at), 18) for n in (step.first, step.second)]
+    for step in filter(bends.__contains__, steps):
+        taken += _along_arc(at[step.first], bends[step], at[step.second])
     marks = []
     for position, step in enumerate(steps, 1):
-        middle = _halfway(at[step.first], at[step.second])
-        if step.kind == "form":
-            spot = _halfway(middle, _bend(step, at))
+        start, end = at[step.first], at[step.second]
+        if step in bends:
+            arc, spot = _arc(start, bends[step], end), _between(_between(start, end), bends[step])
         else:
-            spot = _free_spot(middle, 17, taken)
+            arc, spot = "", _free_spot(_between(start, end), 17, taken)
         taken.append(spot)
         marks.append(
-            f'<g class="step s{position} badge {step.kind}" transform="translate({_xy(spot)})">'
-            f'<circle r="8"/><text>{position}</text></g>'
+            f'<g class="step s{position} {step.kind}">{arc}<g class="badge" '
+            f'transform="translate({_xy(spot)})"><circle r="8"/><text>{position}</text></g></g>'
         )
     for position, step in enumerate(steps, 1):
         for number in sorted(_atoms_of([step]) - _atoms_of(steps[: position - 1])):
@@ -117,14 +113,38 @@ def _numbers(steps: list[Step], at: dict[int, Point]) -> str:
     return "".join(marks)
 
 
+def _arc(start: Point, bend: Point, end: Point) -> str:
+    """It stops short of the atoms' labels, in dots that tell its ends from atoms that it passes."""
+    first, last = _xy(_towards(start, bend, 9)), _xy(_towards(end, bend, 9))
+    return (
+        f'<path class="arc" d="M{first}Q{_xy(bend)} {last}"/>'
+        f'<path class="ends" d="M{first}h0M{last}h0"/>'
+    )
+
+
+def _bond(step: Step, at: dict[int, Point]) -> str:
+    return f'<path class="bond {step.kind}" d="M{_xy(at[step.first])}L{_xy(at[step.second])}"/>'
+
+
 def _bend(step: Step, at: dict[int, Point]) -> Point:
-    """The control point of a new bond's arc, on the side where its middle is further from atoms."""
+    """The control point of a new bond's arc, on the side where it best avoids other atoms."""
     start, end = at[step.first], at[step.second]
-    (x, y), length = _halfway(start, end), math.dist(start, end) or 1.0
+    (x, y), length = _between(start, end), math.dist(start, end) or 1.0
     reach = min(0.45 * length, 2.5 * BOND_LENGTH) / length
     dx, dy = (end[1] - start[1]) * reach, (start[0] - end[0]) * reach
-    sides = (x + dx, y + dy), (x - dx, y - dy)
-    return max(sides, key=lambda side: _clearance(_halfway((x, y), side), at.values()))
+    others = [p for p in at.values() if p not in (start, end) and math.dist(p, (x, y)) < length]
+
+    def room(bend: Point) -> float:
+        return min(_clearance(spot, others) for spot in _along_arc(start, bend, end))
+
+    # Any arc with enough room will do, and the first of those is the best looking.
+    bends = [(x + k * dx, y + k * dy) for k in (1, -1, 0.4, -0.4, 1.6, -1.6)]
+    return max(bends, key=lambda bend: min(room(bend), BOND_LENGTH / 2))
+
+
+def _along_arc(start: Point, bend: Point, end: Point) -> list[Point]:
+    shares = (k / 12 for k in range(1, 12))
+    return [_between(_between(start, bend, t), _between(bend, end, t), t) for t in shares]
 
 
 def _free_spot(centre: Point, radius: float, taken: list[Point]) -> Point:
@@ -135,16 +155,15 @@ def _free_spot(centre: Point, radius: float, taken: list[Point]) -> Point:
 
 
 def _clearance(spot: Point, points: Iterable[Point]) -> float:
-    return min((math.dist(spot, point) for point in points), default=0.0)
+    return min((math.dist(spot, point) for point in points), default=math.inf)
 
 
-def _halfway(start: Point, end: Point) -> Point:
-    return (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
+def _between(start: Point, end: Point, share: float = 0.5) -> Point:
+    return start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])
 
 
 def _towards(start: Point, end: Point, distance: float) -> Point:
-    share = distance / max(math.dist(start, end), distance)
-    return start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])
+    return _between(start, end, distance / max(math.dist(start, end), distance))
 
 
 def _atoms_of(steps: list[Step]) -> set[int]:
