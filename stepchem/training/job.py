@@ -106,8 +106,7 @@ class Job:
 
 def _start_mpi(launcher: Launcher) -> Any:
     """The `mpi4py.MPI` module, started, and known to agree with the launcher."""
-    # Our own message says why a job ends, or why it cannot start.
-    os.environ.setdefault("MPIR_CVAR_SUPPRESS_ABORT_MESSAGE", "1")
+    # The check below says the same, once and with the fix.
     warnings.filterwarnings("ignore", "suspicious MPI execution environment")
     mpi4py.rc(initialize=False, finalize=True)
     try:

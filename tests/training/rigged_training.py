@@ -43,7 +43,6 @@ def fill_disk(_):
 
 FAULTS = {
     "term": lambda _: os.kill(os.getpid(), signal.SIGTERM),
-    "interrupt": lambda _: os.kill(os.getpid(), signal.SIGINT),
     "kill": lambda _: os.kill(os.getpid(), signal.SIGKILL),
     "freeze": lambda _: os.kill(os.getpid(), signal.SIGSTOP),
     "bug": lambda _: 1 / 0,

@@ -1,3 +1,4 @@
+import re
 import shutil
 import signal
 
@@ -36,12 +37,14 @@ def test_a_killed_rank_ends_the_job_and_requeueing_loses_nothing(trainings, unbr
 
 def test_a_signal_to_the_launcher_saves_and_resume_starts_the_same_ranks(trainings):
     line = f"{STANDARD} --epoch 100000 --ranks 2 --out run"
+    step = 0
     for command, number in ((line, signal.SIGTERM), ("--resume run", signal.SIGINT)):
         process = trainings.start(command, script=TRAIN)
         before = ""
         for text in process.stdout:
             before += text
-            if text.split()[:1] == ["epoch"]:
+            # A new row of the table shows that every rank is training.
+            if (row := re.match(r" +\d+ +(\d+) ", text)) and int(row[1]) > step:
                 break
         process.send_signal(number)
         done = finish(process)
