@@ -6,7 +6,7 @@ from rdkit import Chem
 
 from stepchem.dataset.mapping import match_labels, simplest_mapping
 from stepchem.dataset.mixture import canonical_mixture
-from stepchem.dataset.products import Outcome, apply_edits
+from stepchem.dataset.products import Outcome
 from stepchem.dataset.reaction import Reaction, parse_reaction, without_stereo
 from stepchem.dataset.smiles import read_canonical, read_side, split_reaction, write_canonical
 from stepchem.errors import RecordError
@@ -72,10 +72,7 @@ def _renumbered(text: str, reaction: Reaction) -> str:
 
 def _check_round_trip(reaction: Reaction) -> None:
     """Training on edits that give another product would teach the model that product."""
-    keep = [0.0] * reaction.mixture.mol.GetNumAtoms()
-    for atom in reaction.in_product:
-        keep[atom] = 1.0
-    outcome = apply_edits(reaction.mixture, reaction.edits, keep)
+    outcome = reaction.replay()
     if outcome is None or without_stereo(outcome.product) != without_stereo(reaction.product):
         made = "no valid molecule" if outcome is None else outcome.product
         raise RecordError(f"its edits do not give its product: they give {made}")

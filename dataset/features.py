@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy
 from rdkit import Chem
 
+from stepchem.dataset.mapping import bond_orders
 from stepchem.dataset.mixture import Mixture
 from stepchem.dataset.reaction import Reaction
 from stepchem.dataset.tables import Table
@@ -101,9 +102,7 @@ def featurise_reactions(reactions: Sequence[Reaction]) -> Table:
 
 
 def _bonds(mol: Chem.Mol) -> numpy.ndarray:
-    orders = Chem.GetAdjacencyMatrix(mol, useBO=True, force=True)
-    # A dative bond has an order in one direction only.
-    orders = numpy.maximum(orders, orders.T)
+    orders = bond_orders(mol)
     first, second = numpy.nonzero(orders)
     once = first < second
     first, second = first[once], second[once]

@@ -41,7 +41,7 @@ def simplest_mapping(
     Mappers choose between the oxygens of an acid, ester or nitro group at random. Left alone,
     that spells one reaction in several ways, which no model can tell apart.
     """
-    before, after = _bond_orders(mixture), _bond_orders(product)
+    before, after = bond_orders(mixture), bond_orders(product)
     changes = _changed_bonds(before, after, origins)
     while 1 < len(changes) <= _MAX_CHANGES_TO_SIMPLIFY:
         for one, other in _exchangeable(mixture, before, changes):
@@ -88,7 +88,7 @@ def _changed_bonds(mixture: np.ndarray, product: np.ndarray, origins: list[int])
     return dict(zip(pairs, zip(old, new, strict=True), strict=True))
 
 
-def _bond_orders(mol: Chem.Mol) -> np.ndarray:
+def bond_orders(mol: Chem.Mol) -> np.ndarray:
     """(atoms, atoms). RDKit counts a dative bond at one end only; here it is a single bond."""
     orders = Chem.GetAdjacencyMatrix(mol, useBO=True, force=True, prefix="orders")
     return np.maximum(orders, orders.T)

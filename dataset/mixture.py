@@ -8,6 +8,7 @@ from rdkit import Chem
 from stepchem.dataset.smiles import (
     MAX_ATOMS,
     Side,
+    mapped_smiles,
     read_canonical,
     read_side,
     split_reaction,
@@ -34,6 +35,11 @@ class Mixture:
     def from_canonical(cls, smiles: str) -> "Mixture":
         """Rebuild a mixture from its `smiles`, with the same atom order."""
         return cls(read_canonical(smiles), smiles)
+
+    @cached_property
+    def mapped(self) -> str:
+        """SMILES in which an atom's map number is its index plus one."""
+        return mapped_smiles(self.mol, range(self.mol.GetNumAtoms()))
 
     @cached_property
     def ions(self) -> frozenset[int]:

@@ -8,7 +8,7 @@ from rdkit import Chem, rdBase
 
 from stepchem.dataset.aromatic import Changes, RingSystem, disturbed_atoms, ordered, rearrange
 from stepchem.dataset.mixture import Mixture
-from stepchem.dataset.smiles import has_stereo
+from stepchem.dataset.smiles import has_stereo, mapped_smiles
 from stepchem.dataset.stereo import forget_stereo_at, perceive_stereo
 from stepchem.dataset.valence import settle_atoms
 
@@ -27,8 +27,7 @@ class Outcome:
     @cached_property
     def mapped_reaction(self) -> str:
         """'mixture>>product', where an atom's map number is its index in the mixture plus one."""
-        everything = range(self.mixture.mol.GetNumAtoms())
-        return f"{_mapped(self.mixture.mol, everything)}>>{_mapped(self.mol, self.atoms)}"
+        return f"{self.mixture.mapped}>>{mapped_smiles(self.mol, self.atoms)}"
 
 
 def apply_edits(
@@ -116,10 +115,3 @@ def _gained_valence(
             if shift := (atom in doubled) - (atom in rings.unsaturated):
                 gained[atom] = gained.get(atom, 0) + shift
     return gained
-
-
-def _mapped(mol: Chem.Mol, atoms: Iterable[int]) -> str:
-    mol = Chem.Mol(mol)
-    for index, atom in enumerate(atoms):
-        mol.GetAtomWithIdx(index).SetAtomMapNum(atom + 1)
-    return Chem.MolToSmiles(mol, canonical=False)

@@ -5,6 +5,7 @@ Every RecordError here reads "kind" or "kind: detail", so that reasons can be co
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -168,3 +169,11 @@ def _syntax_fault(text: str) -> str:
         if count % 2:
             return f"ring {label} is not closed"
     return "a bond, branch or ring number is out of place"
+
+
+def mapped_smiles(mol: Chem.Mol, atoms: Iterable[int]) -> str:
+    """`mol`, with each atom's map number one more than its entry in `atoms`."""
+    mol = Chem.Mol(mol)
+    for index, atom in enumerate(atoms):
+        mol.GetAtomWithIdx(index).SetAtomMapNum(atom + 1)
+    return Chem.MolToSmiles(mol, canonical=False)

@@ -24,7 +24,7 @@ def fused(function: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.cache
     def kernel() -> Callable[..., Any]:
-        return cuda.cupy.fuse(functools.partial(function, cuda.cupy), kernel_name=function.__name__)
+        return cuda.cupy.fuse(kernel_name=function.__name__)(functools.partial(function, cuda.cupy))
 
     @functools.wraps(function)
     def call(*arrays: Array) -> Any:
@@ -37,10 +37,26 @@ def fused(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def row_dot(a: Array, b: Array) -> Array:
     """The sum of `a * b` over the last axis, which is kept, without forming the product."""
-    if isinstance(a, cuda.ndarray):
-        kernel = cuda.reduce("T x, T y", "T z", "x * y", "a + b", "z = a", "0", "row_dot")
-        return kernel(a, b, axis=-1, keepdims=True)
-    return numpy.einsum("...i,...i->...", a, b)[..., None]
+    if not isinstance(a, cuda.ndarray):
+        return numpy.einsum("...i,...i->...", a, b)[..., None]
+    # One warp for each row. CuPy's general reduction takes three times as long just to launch.
+    code = """
+        extern "C" __global__ void row_dot(const float* a, const float* b, int rows, int width,
+                                           float* out) {
+            const int row = blockIdx.x * 8 + threadIdx.x / 32, lane = threadIdx.x % 32;
+            if (row >= rows) return;
+            float sum = 0;
+            for (int i = lane; i < width; i += 32) sum += a[row * width + i] * b[row * width + i];
+            for (int gap = 16; gap; gap /= 2) sum += __shfl_down_sync(0xffffffff, sum, gap);
+            if (lane == 0) out[row] = sum;
+        }"""
+    assert a.dtype == b.dtype == numpy.float32 and a.shape == b.shape
+    xp = cuda.cupy
+    out = xp.empty((*a.shape[:-1], 1), a.dtype)
+    sizes = numpy.int32(out.size), numpy.int32(a.shape[-1])
+    arguments = xp.ascontiguousarray(a), xp.ascontiguousarray(b), *sizes, out
+    cuda.raw(code, "row_dot")(((out.size + 7) // 8,), (256,), arguments)
+    return out
 
 
 def column_sums(rows: Array, out: Array) -> None:
@@ -84,6 +100,11 @@ class SparseMatrix:
     def T(self) -> "SparseMatrix":
         return SparseMatrix(self._matrix.T, self._xp)
 
+    def send_ahead(self) -> None:
+        """Put this matrix and its transpose on the device now, rather than at their first use."""
+        if self._xp is not numpy:
+            _ = self._on_device, self.T._on_device
+
     def __matmul__(self, dense: Array) -> Array:
         if self._xp is numpy:
             return self._matrix @ dense
@@ -106,5 +127,8 @@ class SparseMatrix:
     @functools.cached_property
     def _on_device(self) -> tuple[Array, ...]:
         rows = self._matrix.tocsr()
-        parts = rows.indptr.astype(numpy.int32), rows.indices.astype(numpy.int32), rows.data
-        return tuple(self._xp.asarray(part) for part in parts)
+        # One copy to the device costs a third of what three do.
+        parts = [rows.indptr, rows.indices, rows.data.view(numpy.int32)]
+        joined = self._xp.asarray(numpy.concatenate(parts, dtype=numpy.int32))
+        first, second = len(rows.indptr), len(rows.indptr) + len(rows.indices)
+        return joined[:first], joined[first:second], joined[second:].view(numpy.float32)

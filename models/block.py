@@ -63,6 +63,7 @@ class Layout:
 
     def __init__(self, shapes: dict[str, Shape]) -> None:
         self._shapes = shapes
+        self._viewed: tuple[Array, dict[str, Affine]] | None = None
         self.size = sum((shape.inputs + shape.bias) * shape.outputs for shape in shapes.values())
 
     def views(self, flat: Array) -> dict[str, Affine]:
@@ -73,6 +74,12 @@ class Layout:
             maps[name] = Affine(rows[:-1], rows[-1:]) if bias else Affine(rows)
             start = end
         return maps
+
+    def lasting_views(self, flat: Array) -> dict[str, Affine]:
+        """As `views`, for weights: they change in place, so their views can be used again."""
+        if self._viewed is None or self._viewed[0] is not flat:
+            self._viewed = flat, self.views(flat)
+        return self._viewed[1]
 
     def initial(self, rng: numpy.random.Generator) -> Array:
         flat = numpy.zeros(self.size, numpy.float32)

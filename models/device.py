@@ -38,11 +38,14 @@ def use_gpu(local_rank: int = 0) -> Any:
     device = chainer.get_device(f"@cupy:{local_rank % count}")
     device.use()
     compat.prepare_kernels()
-    allow_tf32(os.environ.get("CUPY_TF32") != "0")
+    # CUB compiles a reduction again for each new size, which stalls a step for seconds.
+    cuda.cupy._core.set_reduction_accelerators([])
+    cuda.cupy._core.set_routine_accelerators([])
+    _allow_tf32(os.environ.get("CUPY_TF32") != "0")
     return device
 
 
-def allow_tf32(allowed: bool) -> None:
+def _allow_tf32(allowed: bool) -> None:
     """Let float32 matrix products run on the tensor cores, with 10 bits of mantissa."""
     from cupy._core import _routines_linalg as linalg
 

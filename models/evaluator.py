@@ -42,6 +42,8 @@ class CascadeEvaluator(chainer.training.Extension):
         self._comm = comm
         self._score = score
 
+    # A model that has diverged is the updater's to report, at its next step.
+    @numpy.errstate(all="ignore")
     def __call__(self, trainer: chainer.training.Trainer | None = None) -> dict[str, float]:
         tally, right = numpy.zeros((3, len(NETWORKS))), 0
         for positions, batch, learnable in self._feed.batches(batch_size(self._cascade)):

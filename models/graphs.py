@@ -106,6 +106,10 @@ class PackedGraphs:
             xp,
         )
 
+    def send_ahead(self) -> None:
+        for matrix in (self._send, self._receive, self._by_graph, self.bond_types):
+            matrix.send_ahead()
+
     def messages(self, x: Array, matrices: Array) -> tuple[Array, Backward]:
         xp = array_module(x)
         by_type = matrices.reshape(self.EDGE_TYPES, -1, x.shape[1])

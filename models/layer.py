@@ -58,7 +58,7 @@ class Layer(chainer.Link):
     def _block(
         self, graphs: Graphs, mask: Array | None, flat: Array, x: Array, *g: Array
     ) -> tuple[list[Array], Backward]:
-        w = self.layout.views(flat)
+        w = self.layout.lasting_views(flat)
         u, u_backward = units.normalise(x)
         change, ggnn_backward = _ggnn(u, w, graphs)
         if g:
@@ -86,8 +86,7 @@ class Layer(chainer.Link):
 
 def _ggnn(u: Array, w: Weights, graphs: Graphs) -> tuple[Array, Backward]:
     messages, messages_backward = graphs.messages(u, w["messages"].matrix)
-    both = array_module(u).concatenate([u, messages], axis=1)
-    n, gru_backward = units.gru(both, w["atom_gru"])
+    n, gru_backward = units.gru(units.side_by_side(u, messages), w["atom_gru"])
 
     def backward(d_n: Array, d_w: Weights) -> Array:
         d_gates = gru_backward(d_n, d_w["atom_gru"])

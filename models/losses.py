@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 # "Ends in the product" is labelled on every atom, and would otherwise outweigh "reacts".
 _ATOM_WEIGHTS = numpy.array([1.0, 0.2], numpy.float32)
-STAGED = True
 
 
 @dataclass(frozen=True)
@@ -46,14 +45,21 @@ def summarise(tally: Array) -> dict[str, dict[str, float]]:
     }
 
 
-def compute_losses(cascade: Cascade, batch: "Table", dropout: Dropout | None = None) -> Losses:
+def compute_losses(
+    cascade: Cascade,
+    batch: "Table",
+    dropout: Dropout | None = None,
+    graphs: PackedGraphs | None = None,
+) -> Losses:
     """Each reaction in `batch` has an edit, and its edited atoms fit among the candidates."""
     xp, top_k = cascade.xp, cascade.architecture.topK
-    graphs = PackedGraphs(batch, top_k, xp)
+    graphs = graphs or PackedGraphs(batch, top_k, xp)
     taken = numpy.arange(batch.edit_counts.max()) < batch.edit_counts[:, None]  # (B, T)
     edits = numpy.zeros((*taken.shape, 3), int)
     edits[taken] = batch.edits
-    stage = numpy.where(taken, (edits[:, :, 2] == 0) * STAGED, 2)
+    # Bonds form or change first and break afterwards; within a stage, any order is right. Leaving
+    # groups then follow from the new bonds, and the search has fewer orderings to add up.
+    stage = numpy.where(taken, edits[:, :, 2] == 0, 2)
     order = numpy.argsort(stage, axis=1, kind="stable")
     edits, stage = numpy.take_along_axis(edits, order[:, :, None], 1), numpy.sort(stage, axis=1)
     ends = edits[:, :, :2] + graphs.starts[:, None, None]
@@ -67,7 +73,9 @@ def compute_losses(cascade: Cascade, batch: "Table", dropout: Dropout | None = N
     scores, reacts = logits.array[0, :, 0], labels[:, 0]
     missed = (rank_atoms(scores, graphs) >= top_k) & (graphs.pad(reacts) + graphs.pad_bias > 0)
     # The true atoms are forced among the candidates, or the step networks had no right answer.
-    candidates = choose(rank_atoms(scores + 1e3 * reacts, graphs), graphs, top_k)
+    # Bounding keeps that true when a diverged model gives huge or NaN scores.
+    bounded = xp.fmin(xp.fmax(scores, -100), 100)
+    candidates = choose(rank_atoms(bounded + 1e3 * reacts, graphs), graphs, top_k)
 
     steps = _Steps(cascade, candidates, taken, stage, xp.asarray(ends), edits[:, :, 2], dropout)
     narrowed = cascade.hand_over(h, candidates)

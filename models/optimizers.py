@@ -45,7 +45,7 @@ def squared_gradient(link: chainer.Link) -> Array:
     """The squared length of the gradient of `link`, left on its device."""
     if link.xp is numpy:
         return sum(numpy.vdot(parameter.grad, parameter.grad) for parameter in link.params())
-    # A GPU would rather copy it all than be asked once for each parameter.
+    # On a GPU, a copy is quicker to launch than a reduction.
     flat = link.xp.concatenate([parameter.grad.ravel() for parameter in link.params()])
     return (flat * flat).sum()
 

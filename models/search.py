@@ -59,9 +59,13 @@ class _Paths:
     def plus(self, score: Array) -> "_Paths":
         return _Paths(self.mixture, self.moves, self.score + score, self.key)
 
+    def cost(self, keys: Array) -> Array:
+        """What to sort by. `keys` break ties."""
+        return keys * (_TIE_BREAK / 2**63) - self.score
+
     def best(self, width: int) -> "_Paths":
         """The `width` best of each mixture, by mixture and then best first."""
-        order = numpy.lexsort((self.key * (_TIE_BREAK / 2**63) - self.score, self.mixture))
+        order = numpy.lexsort((self.cost(self.key), self.mixture))
         mixture = self.mixture[order]
         places = numpy.arange(len(order)) - numpy.searchsorted(mixture, mixture)
         return self[order[places < width]]
@@ -153,9 +157,10 @@ class _Beam:
         parent, column, order = numpy.nonzero(allowed)
         longer, move = paths[parent], pairs[parent, column] * ORDERS + order
         longer.moves[:, step] = move
-        key = longer.key ^ _move_keys(self._pairs)[move]
-        longer = _Paths(longer.mixture, longer.moves, scores[parent, column, order], key)
-        return _merged(longer).best(self._width)
+        keys = _move_keys(self._pairs)[move]
+        score = scores[parent, column, order]
+        longer = _Paths(longer.mixture, longer.moves, score, longer.key ^ keys)
+        return _merged(longer, keys).best(self._width)
 
     def _promising(self, live: _Paths, finished: _Paths) -> _Paths:
         """Drop paths that are far behind the best, or behind a full list of finished ones."""
@@ -172,9 +177,9 @@ def _joined(a: _Paths, b: _Paths) -> _Paths:
     return _Paths(*map(numpy.concatenate, zip(vars(a).values(), vars(b).values(), strict=True)))
 
 
-def _merged(paths: _Paths) -> _Paths:
+def _merged(paths: _Paths, last_keys: Array) -> _Paths:
     """One path for each set of edits: its likeliest ordering, with the score of all of them."""
-    paths = paths[numpy.lexsort((-paths.score, paths.key, paths.mixture))]
+    paths = paths[numpy.lexsort((paths.cost(last_keys), paths.key, paths.mixture))]
     new = (numpy.diff(paths.key, prepend=-1) != 0) | (numpy.diff(paths.mixture, prepend=-1) != 0)
     firsts = numpy.flatnonzero(new)
     merged = paths[firsts]

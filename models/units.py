@@ -93,34 +93,48 @@ def attend(atoms: Array, supernodes: Array, w: Affine, graphs: Graphs) -> tuple[
     the supernode, not to the atoms, which gives the same scores for a fraction of the work.
     """
     xp = array_module(atoms)
-    slices, scaled_slices = head_slices(xp, atoms.shape[1], atoms.dtype)
+    slices, scaled_slices, own = head_slices(xp, atoms.shape[1], atoms.dtype)
     padded = graphs.pad(atoms)  # (B, A, D)
     queries = (supernodes @ w.matrix)[:, :, None] * scaled_slices  # (B, D, H)
-    attention = xp.ascontiguousarray((padded @ queries).swapaxes(1, 2))
+    attention = xp.ascontiguousarray((padded @ queries).swapaxes(1, 2))  # (B, H, A)
     attention += graphs.pad_bias[:, None]
     _shifted_exp(attention, attention.max(axis=2, keepdims=True))
-    attention /= attention.sum(axis=2, keepdims=True)  # (B, H, A)
-    pooled = row_dot((attention @ padded).swapaxes(1, 2), slices)[:, :, 0]
+    attention /= attention.sum(axis=2, keepdims=True)
+
+    def pool(weights: Array) -> Array:
+        return (weights @ padded).reshape(len(padded), -1).take(own, axis=1)
 
     def backward(d_pooled: Array, d_w: Affine) -> tuple[Array, Array]:
         d_heads = d_pooled[:, :, None] * slices  # (B, D, H)
         d_attention = xp.ascontiguousarray((padded @ d_heads).swapaxes(1, 2))
         d_scores = _softmax_backward(d_attention, attention, row_dot(d_attention, attention))
-        d_queries = row_dot((d_scores @ padded).swapaxes(1, 2), scaled_slices)[:, :, 0]
+        d_queries = pool(d_scores)
+        d_queries *= math.sqrt(HEADS / atoms.shape[1])
         d_w.record(supernodes, d_queries)
         # An atom is used twice, as a value and as a key. One product covers both.
-        shares = xp.concatenate([attention, d_scores], axis=1).swapaxes(1, 2)
-        vectors = xp.concatenate([d_heads, queries], axis=2).swapaxes(1, 2)
+        shares = side_by_side(attention.swapaxes(1, 2), d_scores.swapaxes(1, 2))
+        vectors = side_by_side(d_heads, queries).swapaxes(1, 2)
         return graphs.unpad(shares @ vectors), d_queries @ w.matrix.T
 
-    return pooled, backward
+    return pool(attention), backward
 
 
 @functools.cache
-def head_slices(xp: Any, width: int, dtype: numpy.dtype) -> tuple[Array, Array]:
-    """Which channel belongs to which head (D, H), and the same times the scale of the scores."""
-    slices = numpy.eye(HEADS, dtype=dtype)[numpy.arange(width) * HEADS // width]
-    return xp.asarray(slices), xp.asarray(slices * math.sqrt(HEADS / width))
+def head_slices(xp: Any, width: int, dtype: numpy.dtype) -> tuple[Array, ...]:
+    """Which channel belongs to which head (D, H), the same times the scale of the scores, and
+    where each channel meets its head in a flattened (H, D) array."""
+    head = numpy.arange(width) * HEADS // width
+    slices = numpy.eye(HEADS, dtype=dtype)[head]
+    own = head * width + numpy.arange(width)
+    return tuple(map(xp.asarray, (slices, slices * math.sqrt(HEADS / width), own)))
+
+
+def side_by_side(left: Array, right: Array) -> Array:
+    """Join two arrays of one shape along their last axis. On a GPU, that is one kernel."""
+    width = left.shape[-1]
+    both = array_module(left).empty((*left.shape[:-1], 2 * width), left.dtype)
+    _copy_two(left, right, both[..., :width], both[..., width:])
+    return both
 
 
 def sigmoid_in_place(xp: Any, x: Array) -> None:
@@ -129,6 +143,12 @@ def sigmoid_in_place(xp: Any, x: Array) -> None:
     xp.tanh(x, out=x)
     x *= 0.5
     x += 0.5
+
+
+@fused
+def _copy_two(xp: Any, a: Array, b: Array, to_a: Array, to_b: Array) -> None:
+    to_a[...] = a
+    to_b[...] = b
 
 
 @fused

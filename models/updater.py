@@ -13,10 +13,10 @@ from stepchem.models.cascade import NETWORKS, Cascade
 from stepchem.models.dropout import Dropout
 from stepchem.models.losses import compute_losses, summarise
 from stepchem.models.optimizers import Schedule, squared_gradient
+from stepchem.models.prefetch import Prefetcher
 
 if TYPE_CHECKING:
     from stepchem.dataset.feeds import TrainFeed
-    from stepchem.dataset.tables import Table
 
 _TALLY = (3, len(NETWORKS))
 
@@ -40,7 +40,7 @@ class CascadeUpdater(chainer.training.Updater):
         self._comm = comm
         self._schedule = schedule
         self._dropout = Dropout(dropout, seed, cascade.xp) if dropout else None
-        self._ahead: dict[int, tuple[Table | None, int]] = {}
+        self._batches = Prefetcher(feed, cascade.architecture.topK, cascade.device)
         self._primed = False
         self._tally = numpy.zeros(_TALLY)
         self._seconds = 0.0
@@ -69,7 +69,7 @@ class CascadeUpdater(chainer.training.Updater):
         pass
 
     def finalize(self) -> None:
-        pass
+        self._batches.close()
 
     def get_optimizer(self, name: str) -> Any:
         return self._optimizers[name]
@@ -91,8 +91,6 @@ class CascadeUpdater(chainer.training.Updater):
         # Overflow is found by the check below, and reported once.
         with numpy.errstate(all="ignore"), chainer.using_config("type_check", False):
             figures = self._backpropagate()
-        # A GPU is still busy, so the host prepares the next batch before it waits.
-        self._ahead = {self.iteration + 1: self._feed.batch(self.iteration + 1)}
         self._tally += self._agree(to_cpu(figures))
         for name, optimizer in self._optimizers.items():
             optimizer.alpha = self._schedule.alpha(name, self.iteration)
@@ -113,16 +111,16 @@ class CascadeUpdater(chainer.training.Updater):
     def _backpropagate(self) -> Array:
         """Fill in the gradients. Give this rank's tally and its squared gradient, on the device."""
         cascade, xp = self._cascade, self._cascade.xp
-        batch, global_size = self._ahead.get(self.iteration) or self._feed.batch(self.iteration)
+        share = self._batches.share(self.iteration)
         cascade.cleargrads()
-        if batch is None:
+        if share is None:
             cascade.zerograds()
             return numpy.zeros(self._tally.size + 1)
         if self._dropout:
             self._dropout.restart(self.iteration, self._comm.rank)
-        losses = compute_losses(cascade, batch, self._dropout)
+        losses = compute_losses(cascade, share.table, self._dropout, share.graphs)
         # The ranks' gradients are averaged, and the result must be the mean over all reactions.
-        losses.total.grad = xp.full((), self._comm.size / global_size, numpy.float32)
+        losses.total.grad = xp.full((), self._comm.size / share.global_size, numpy.float32)
         losses.total.backward()
         return xp.concatenate([losses.tally.ravel(), squared_gradient(cascade).reshape(1)])
 

@@ -64,10 +64,12 @@ def ordered_map(
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+        pool.shutdown()
     except BrokenExecutor as error:
         raise StepchemError("a worker process was killed, perhaps for lack of memory") from error
     finally:
-        pool.shutdown(cancel_futures=True)
+        # Waiting here would leave the pool half shut down if Ctrl-C came twice, and exit would hang.
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _start_worker(function: Callable[[Any], Any]) -> None:

@@ -33,4 +33,7 @@ def rank_products(mixture: Mixture, proposal: Proposal, wanted: int) -> list[Ran
         outcome = apply_edits(mixture, edits, proposal.keep)
         if outcome is not None:
             found.setdefault(outcome.product, Ranked(outcome, edits, 0.0)).score += score
+    # Products can tie up to rounding. The search's order, which does not vary, then decides.
+    for place, ranked in enumerate(found.values()):
+        ranked.score *= 1 - 1e-4 * place
     return sorted(found.values(), key=lambda ranked: -ranked.score)

@@ -82,9 +82,13 @@ def _sparse_product(starts, columns, values, dense, width, out):
     return scipy.sparse.csr_array((values, columns, starts), (len(out), len(rows))) @ rows
 
 
+def _row_dot(a, b, rows, width, out):
+    out.reshape(rows)[:] = (a * b).reshape(rows, width).sum(axis=1)
+
+
 KERNELS = {
     "sparse_product": _sparse_product,
-    "row_dot": lambda a, b, **options: (a * b).sum(**options),
+    "row_dot": lambda grid, block, arguments: _row_dot(*arguments),
     "relu_bwd": lambda y, d_y: d_y * (y > 0),
 }
 
@@ -119,7 +123,7 @@ def install():
         memoize=lambda for_each_device=False: functools.cache,
         fuse=lambda function=lambda decorated: decorated, **options: function,
         ElementwiseKernel=kernel,
-        ReductionKernel=kernel,
+        RawKernel=kernel,
     )
     absent = ["cupyx", "cupyx.scipy", "cupyx.scipy.linalg", "cupyx.scipy.special"]
     sys.modules.update({name: mock.MagicMock() for name in absent})

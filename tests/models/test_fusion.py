@@ -1,11 +1,12 @@
 """The elementwise functions must be ones that CuPy can fuse. Tracing them needs no GPU."""
 
 import inspect
+import types
 
 import numpy
 import pytest
 
-from stepchem.models import layer, lookups, optimizers, units
+from stepchem.models import arrays, layer, lookups, optimizers, units
 
 cupy = pytest.importorskip("cupy", reason="CuPy is not installed")
 
@@ -31,6 +32,7 @@ def test_fuses_into_one_float32_kernel(function, monkeypatch):
         numpy.float32(0.5) if parameter.annotation is float else cupy.ndarray((2, 2), "f", nowhere)
         for parameter in list(inspect.signature(function).parameters.values())[1:]
     ]
-    cupy.fuse(lambda *arrays: function(cupy, *arrays))(*arguments)
+    monkeypatch.setattr(arrays, "cuda", types.SimpleNamespace(cupy=cupy, ndarray=cupy.ndarray))
+    arrays.fused(function)(*arguments)
     assert len(kernels) == 1
     assert "float64" not in kernels[0]
