@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import hashlib
+import itertools
 import json
 import os
 import shutil
@@ -60,11 +61,16 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "stepchem"
 
 
-def load_store(path: str, options: ReadOptions, say: Callable[[str], None]) -> Store:
-    """Open the cache of `path`. The first process to ask builds it, and the others wait."""
+def load_store(
+    path: str, options: ReadOptions, say: Callable[[str], None], first: int | None = None
+) -> Store:
+    """Open the cache of `path`, or of its `first` records.
+
+    The first process to ask builds it, and the others wait.
+    """
     sources = [path, *filter(None, [options.product_file])]
     reading = dataclasses.replace(options, product_file=None)
-    digest = _hash(repr(reading), *map(_hash_file, sources))
+    digest = _hash(repr((reading, first)), *map(_hash_file, sources))
     folder = cache_folder() / _hash(digest, *Path(path).suffixes[-2:], _featuriser_version())
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
@@ -73,7 +79,7 @@ def load_store(path: str, options: ReadOptions, say: Callable[[str], None]) -> S
             with contextlib.suppress(FileNotFoundError, ValueError):
                 return Store.of(path, digest, *_open(folder))
             say(f"featurising {path} into {folder.parent}")
-            _build(path, options, folder)
+            _build(path, itertools.islice(read_records(path, options), first), folder)
             return Store.of(path, digest, *_open(folder))
     except OSError as error:
         raise StepchemError(
@@ -82,13 +88,13 @@ def load_store(path: str, options: ReadOptions, say: Callable[[str], None]) -> S
         ) from error
 
 
-def _build(path: str, options: ReadOptions, folder: Path) -> None:
+def _build(path: str, records: Iterator[Record], folder: Path) -> None:
     partial = folder.with_suffix(".partial")
     for stale in (partial, folder):
         shutil.rmtree(stale, ignore_errors=True)
     partial.mkdir()
     try:
-        shapes, problems = _write_arrays(read_records(path, options), partial)
+        shapes, problems = _write_arrays(records, partial)
         if not shapes:
             raise StepchemError(_explain_empty(path, problems))
         (partial / "index.json").write_text(json.dumps({"arrays": shapes, "problems": problems}))

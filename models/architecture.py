@@ -7,9 +7,9 @@ from dataclasses import dataclass
 class Architecture:
     """Each field is the training flag of the same name."""
 
-    hdim: int = 128
+    hdim: int = 160
     """Width of the atom network."""
-    n_layers: int = 8
+    n_layers: int = 6
     """Depth of the atom network."""
     nn_hidden_dim: int = 64
     """Width of the hidden layer of each head."""

@@ -39,8 +39,8 @@ class Encoder(chainer.ChainList):
         state = apply_block(functools.partial(_add_supernodes, graphs), x) if self._gwm else (x,)
         outputs: list[chainer.Variable] = []
         for depth in range(self._depth):
-            mask = dropout.mask(x.shape) if dropout else None
-            state = self[depth % len(self)](graphs, mask, *state)
+            masks = dropout.masks(x.shape, graphs) if dropout else None
+            state = self[depth % len(self)](graphs, masks, *state)
             if depth >= self._first_read:
                 outputs += apply_block(functools.partial(_read_out, graphs), *state)
         return outputs[0] if len(outputs) == 1 else chainer.functions.concat(outputs)

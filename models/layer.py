@@ -8,7 +8,7 @@ For atoms `x` and supernodes `g`, with capitals for affine maps:
     t = tanh(W attend(u, v))                        GraphTransmitterUnit
     g += gru(warp(t, relu(U v)))                    WarpGateUnit, GWM's GRU
 
-Without GWM there is no `g`, and `x += dropout(n)`.
+Dropout also applies to the `u` that makes `n`. Without GWM there is no `g`, and `x += dropout(n)`.
 """
 
 import functools
@@ -20,6 +20,7 @@ import numpy
 from stepchem.models import units
 from stepchem.models.arrays import Array, array_module, fused
 from stepchem.models.block import Affine, Backward, Layout, Shape, apply_block
+from stepchem.models.dropout import Masks
 from stepchem.models.graphs import Graphs
 
 Weights = dict[str, Affine]
@@ -50,37 +51,39 @@ class Layer(chainer.Link):
             self.weights = chainer.Parameter(self.layout.initial(rng))
 
     def forward(
-        self, graphs: Graphs, mask: Array | None, *state: chainer.Variable
+        self, graphs: Graphs, masks: Masks | None, *state: chainer.Variable
     ) -> tuple[chainer.Variable, ...]:
-        """The next `state`: atoms (N, D) and, with GWM, supernodes (B, D). `mask` is dropout's."""
-        return apply_block(functools.partial(self._block, graphs, mask), self.weights, *state)
+        """The next `state`: atoms (N, D) and, with GWM, supernodes (B, D)."""
+        return apply_block(functools.partial(self._block, graphs, masks), self.weights, *state)
 
     def _block(
-        self, graphs: Graphs, mask: Array | None, flat: Array, x: Array, *g: Array
+        self, graphs: Graphs, masks: Masks | None, flat: Array, x: Array, *g: Array
     ) -> tuple[list[Array], Backward]:
         w = self.layout.lasting_views(flat)
         u, u_backward = units.normalise(x)
-        change, ggnn_backward = _ggnn(u, w, graphs)
+        change, ggnn_backward = _ggnn(u * masks.inputs if masks else u, w, graphs)
         if g:
             change, g_change, gwm_backward = _gwm(u, change, g[0], w, graphs)
 
         def backward(d_x: Array, *d_g: Array) -> list[Array]:
             d_flat = array_module(flat).empty_like(flat)
             d_w = self.layout.views(d_flat)
-            d_change = d_x if mask is None else d_x * mask
+            d_change = d_x * masks.change if masks else d_x
             d_inputs = []
             if g:
                 d_attended, d_change, d_supernodes = gwm_backward(d_change, d_g[0], d_w)
                 d_supernodes += d_g[0]
                 d_inputs.append(d_supernodes)
             d_u = ggnn_backward(d_change, d_w)
+            if masks:
+                d_u *= masks.inputs
             if g:
                 d_u += d_attended
             d_atoms = u_backward(d_u)
             d_atoms += d_x
             return [d_flat, d_atoms, *d_inputs]
 
-        atoms = x + change if mask is None else _add_masked(x, change, mask)
+        atoms = _add_masked(x, change, masks.change) if masks else x + change
         return [atoms, g[0] + g_change] if g else [atoms], backward
 
 

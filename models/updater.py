@@ -117,7 +117,7 @@ class CascadeUpdater(chainer.training.Updater):
             cascade.zerograds()
             return numpy.zeros(self._tally.size + 1)
         if self._dropout:
-            self._dropout.restart(self.iteration, self._comm.rank)
+            self._dropout.restart(self.epoch, self.iteration, self._comm.rank)
         losses = compute_losses(cascade, share.table, self._dropout, share.graphs)
         # The ranks' gradients are averaged, and the result must be the mean over all reactions.
         losses.total.grad = xp.full((), self._comm.size / share.global_size, numpy.float32)

@@ -68,7 +68,7 @@ def ordered_map(
     except BrokenExecutor as error:
         raise StepchemError("a worker process was killed, perhaps for lack of memory") from error
     finally:
-        # Waiting here would leave the pool half shut down if Ctrl-C came twice, and exit would hang.
+        # A second Ctrl-C during a wait here would leave the pool half closed, and exit would hang.
         pool.shutdown(wait=False, cancel_futures=True)
 
 

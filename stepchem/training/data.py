@@ -18,6 +18,8 @@ from stepchem.models.architecture import Architecture
 
 DEFAULT_TRAIN, DEFAULT_VALID = "dataset/train.txt.proc", "dataset/valid.txt.proc"
 DEBUG_TRAIN, DEBUG_VALID, NORMAL_TRAIN = 100, 40, 15_000
+DEBUG_RECORDS = 500
+"""A debug run reads no more of a file than this, so that it starts at once."""
 HELD_OUT_SHARE, HELD_OUT_MOST = 0.1, 2_000
 
 
@@ -106,9 +108,10 @@ def _open_stores(
             f"{DEFAULT_TRAIN} is not here: fetch USPTO-MIT with `stepchem download`, name your own "
             "file with --train_path, or try --size debug, which needs no data"
         )
-    valid = load_store(valid_path, options, say) if valid_path else None
+    first = DEBUG_RECORDS if size == "debug" else None
+    valid = load_store(valid_path, options, say, first) if valid_path else None
     if train_paths:
-        return [load_store(path, options, say) for path in train_paths], valid
+        return [load_store(path, options, say, first) for path in train_paths], valid
     say("no dataset is downloaded: using the built-in reactions, generated from textbook templates")
     reactions = builtin_reactions(DEBUG_TRAIN + DEBUG_VALID, seed=0)
     train = Store.in_memory("built-in", reactions[:DEBUG_TRAIN])

@@ -13,8 +13,8 @@ from stepchem.models.architecture import Architecture
 
 # The tuned defaults. Those of the architecture are the fields of `Architecture`.
 DEFAULTS = {
-    "cpu": {"batch_size": 32, "lr": 2e-3, "epoch": 30, "dropout": 0.1, "weight_decay": 0.05},
-    "gpu": {"batch_size": 256, "lr": 2e-3, "epoch": 30, "dropout": 0.1, "weight_decay": 0.05},
+    "cpu": {"batch_size": 32, "lr": 2e-3, "epoch": 45, "dropout": 0.15, "weight_decay": 0.3},
+    "gpu": {"batch_size": 1024, "lr": 3e-3, "epoch": 45, "dropout": 0.15, "weight_decay": 0.3},
 }
 # With --init, the default rate is multiplied by this.
 FINE_TUNING_RATE = 0.25

@@ -32,10 +32,10 @@ def test_every_parameter_gets_the_gradient_that_finite_differences_give(batch, f
     rng = numpy.random.default_rng(0)
     for parameter in cascade.params():
         parameter.array = parameter.array + rng.normal(0, 0.02, parameter.shape)
-    dropout = Dropout(0.2, 0, numpy)
+    dropout = Dropout(0.1, 0, numpy)
 
     def loss():
-        dropout.restart(0, 0)
+        dropout.restart(20, 0, 0)
         return compute_losses(cascade, batch, dropout).total
 
     cascade.cleargrads()
