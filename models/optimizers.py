@@ -7,12 +7,13 @@ import chainer
 import numpy
 from chainer.optimizers.adam import AdamRule
 
-from stepchem.models.arrays import Array, fused
+from stepchem.models.arrays import Array, fused, row_dot
 
 CLIP = 5.0
 """The longest that one network's gradient may be."""
 WARM_UP = 0.05
 """The share of the run over which the rate rises from zero."""
+_ROW = 1024
 
 
 def make_adam(network: chainer.Link, weight_decay: float) -> chainer.optimizers.Adam:
@@ -45,9 +46,12 @@ def squared_gradient(link: chainer.Link) -> Array:
     """The squared length of the gradient of `link`, left on its device."""
     if link.xp is numpy:
         return sum(numpy.vdot(parameter.grad, parameter.grad) for parameter in link.params())
-    # On a GPU, a copy is quicker to launch than a reduction.
-    flat = link.xp.concatenate([parameter.grad.ravel() for parameter in link.params()])
-    return (flat * flat).sum()
+    # On a GPU, a copy is quicker to launch than a reduction, and one long sum would keep a single
+    # multiprocessor busy where many rows keep all of them.
+    parts = [parameter.grad.ravel() for parameter in link.params()]
+    padding = link.xp.zeros(-sum(part.size for part in parts) % _ROW, numpy.float32)
+    rows = link.xp.concatenate([*parts, padding]).reshape(-1, _ROW)
+    return row_dot(rows, rows).sum()
 
 
 def _clip(adam: chainer.optimizers.Adam) -> None:
