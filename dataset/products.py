@@ -10,7 +10,7 @@ from stepchem.dataset.aromatic import Changes, RingSystem, disturbed_atoms, orde
 from stepchem.dataset.mixture import Mixture
 from stepchem.dataset.smiles import has_stereo, mapped_smiles
 from stepchem.dataset.stereo import forget_stereo_at, perceive_stereo
-from stepchem.dataset.valence import settle_atoms
+from stepchem.dataset.valence import is_salt, settle_atoms
 
 _BOND_TYPES = {1: Chem.BondType.SINGLE, 2: Chem.BondType.DOUBLE, 3: Chem.BondType.TRIPLE}
 
@@ -36,12 +36,14 @@ def apply_edits(
     """Make the (first, second, order) `edits`, whose order does not matter.
 
     `keep[i]` is the probability that atom i ends in the product. The main product is the edited
-    fragment with the largest sum of them. None if nothing changes or that is no valid molecule.
+    fragment with the largest sum of them. None if that is no valid molecule, or if nothing changes
+    but the spelling of a salt.
     """
     changes = _changes(mixture.mol, edits)
-    if not changes:
-        return None
     touched = {atom for pair in changes for atom in pair}
+    atom_at = mixture.mol.GetAtomWithIdx
+    if touched <= mixture.ions and all(is_salt(atom_at(a), atom_at(b)) for a, b in changes):
+        return None
     stereo = has_stereo(mixture.smiles)
     mol = Chem.RWMol(mixture.mol)
     if stereo:

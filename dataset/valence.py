@@ -56,6 +56,13 @@ def settle_atoms(
     _work_up([atom for atom in charged if not _in_dipole(atom)])
 
 
+def is_salt(first: Chem.Atom, second: Chem.Atom) -> bool:
+    """Whether the two are a bare metal ion and an anion, so that a bond only respells them."""
+    anion, cation = sorted((first, second), key=Chem.Atom.GetFormalCharge)
+    is_metal = cation.GetAtomicNum() not in _VALENCES and not cation.GetDegree()
+    return is_metal and anion.GetFormalCharge() < 0 < cation.GetFormalCharge()
+
+
 def _neutral_if_possible(atom: Chem.Atom, bonds: int) -> tuple[int, int]:
     """(hydrogens, charge) for an atom whose bond orders add up to `bonds`."""
     element = atom.GetAtomicNum()

@@ -51,6 +51,12 @@ def test_no_change_or_an_impossible_one_gives_nothing_and_logs_nothing(edits, ca
     assert capfd.readouterr() == ("", "")
 
 
+def test_joining_the_ions_of_a_salt_is_no_reaction():
+    assert edit("[Na+].[Cl-]", (0, 1, 1)) is None
+    assert edit("CC(=O)[O-].[K+]", (3, 4, 1)) is None
+    assert edit("C[CH+]C.[Cl-]", (1, 3, 1)) == "CC(C)Cl"
+
+
 def test_keep_chooses_among_the_edited_fragments_only():
     mixture = Mixture.from_canonical("COC(=O)CC.CCCCCCCC")
     solvent = [1.0] * 8
