@@ -7,6 +7,7 @@ from stepchem import Predictor, RecordError
 from stepchem.dataset.templates import builtin_reactions
 
 AMIDE = "CC(=O)Cl.NCc1ccccc1"
+RIVALS = f"{AMIDE}.NCCC.NC1CCCC1"
 SYMMETRIC = ["NCCN.CC(=O)OC(C)=O.C1CCOC1", "Brc1ccc(Br)cc1.OB(O)c1ccccc1.CC(C)(C)[O-].[K+]"]
 
 
@@ -32,8 +33,8 @@ def respell(smiles, rng):
 
 
 def test_products_are_ranked_distinct_and_valid(predictor):
-    (found,) = predictor.predict([AMIDE])
-    assert found[0].product == "CC(=O)NCc1ccccc1"
+    (plain,), found = predictor.predict([AMIDE], products=1)[0], predictor.predict([RIVALS])[0]
+    assert plain.product == "CC(=O)NCc1ccccc1"
     assert len({p.product for p in found}) == len(found) > 1
     assert all(Chem.CanonSmiles(p.product) == p.product for p in found)
     chances = [p.probability for p in found]
@@ -62,7 +63,7 @@ def test_neither_the_rest_of_the_batch_nor_the_workers_change_a_prediction(predi
 
 
 def test_asking_for_fewer_products_keeps_the_first_ones(predictor):
-    assert predictor.predict([AMIDE], products=2)[0] == predictor.predict([AMIDE])[0][:2]
+    assert predictor.predict([RIVALS], products=2)[0] == predictor.predict([RIVALS])[0][:2]
 
 
 def test_a_bad_input_raises_in_predict_and_is_passed_over_in_stream(predictor):
