@@ -11,6 +11,7 @@ from typing import Any
 
 from rdkit import Chem, rdBase
 
+from stepchem.dataset.readers.notation import ARROW
 from stepchem.errors import RecordError
 
 MAX_ATOMS = 500
@@ -21,7 +22,6 @@ MAX_CHARACTERS = 100 * MAX_ATOMS
 
 _MAX_HYDROGENS = 4 * MAX_ATOMS
 
-_ARROW = re.compile(r">(?<!->)")  # '->' is a dative bond
 _CXSMILES_BLOCK = re.compile(r"\|[^|]*\|$")
 _MAP = re.compile(r":\d+\]")
 _DIHYDROGEN = re.compile(r"\[HH(?::\d+)?\]")  # PubChem's spelling of [H][H]
@@ -62,7 +62,7 @@ def split_reaction(text: str) -> tuple[str, str]:
             f"too large: {len(text):,} characters, and the limit is {MAX_ATOMS} heavy atoms"
         )
     text = _CXSMILES_BLOCK.sub("", text.strip()).replace("~", ".")
-    parts = _ARROW.split(_DIHYDROGEN.sub("[H][H]", text))
+    parts = ARROW.split(_DIHYDROGEN.sub("[H][H]", text))
     if len(parts) > 3:
         raise RecordError("invalid SMILES: more than two '>'")
     return _joined(".".join(parts[:2])), _joined("".join(parts[2:]))

@@ -7,7 +7,7 @@ from stepchem.errors import RecordError
 
 COMMENT = ("#", "```")  # starts a line that is no record
 EXTENSION = re.compile(r"(?<=\s)\|[^|\s]+\|")  # CXSMILES, as in 'A.B>>C |f:0.1|'
-ARROW = re.compile(r"(?<!-)>")  # '->' inside a molecule is a dative bond
+ARROW = re.compile(r">(?<!->)")  # '->' inside a molecule is a dative bond
 
 _ATOM = r"\[\d*[A-Za-z*][^\]\s]*+\]|Cl|Br|[BCNOPSFIbcnops*]"
 _TOKEN = rf"{_ATOM}|%\d\d|>>|[-=#$:/\\.()~<>\d]"
