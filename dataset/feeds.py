@@ -16,6 +16,8 @@ SPECTATOR_DROPOUT = 0.1
 
 Patents list solvents and bases that chemists often leave out when they type a reaction.
 """
+_COSTS = numpy.array([1, 0, 8])
+"""The work of a training step for an atom, a bond and an edit."""
 
 
 class TrainFeed:
@@ -46,9 +48,10 @@ class TrainFeed:
 
     def _shuffle(self, epoch: int) -> Indices:
         order = numpy.random.default_rng([self._seed, epoch]).permutation(len(self._examples))
-        # Ranks take turns along a step's batch, so sorting it by size evens out their work.
-        steps = numpy.arange(len(order)) // self._global_batch
-        return order[numpy.lexsort((self._examples.counts[order, 0], steps))]
+        # Ranks take turns along a step's batch. If its costs rise and then fall, their work is even.
+        steps, places = numpy.divmod(numpy.arange(len(order)), self._global_batch)
+        order = order[numpy.lexsort((self._examples.counts[order] @ _COSTS, steps))]
+        return order[numpy.lexsort((numpy.where(places % 2, -places, places), places % 2, steps))]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The few array operations that NumPy and CuPy do not spell alike. All else is written once."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
 import numpy
@@ -10,6 +10,7 @@ from chainer.backends import cuda
 
 Array: TypeAlias = Any
 """A NumPy or a CuPy array."""
+_CACHED_NUMBERS = 1 << 15
 
 
 def array_module(array: Array) -> Any:
@@ -33,6 +34,14 @@ def fused(function: Callable[..., Any]) -> Callable[..., Any]:
         return function(numpy, *arrays)
 
     return call
+
+
+def cache_sized(*arrays: Array) -> Iterable[Sequence[Array]]:
+    """Cut arrays of one shape along their first axis, so that NumPy's passes stay in the cache."""
+    if isinstance(arrays[0], cuda.ndarray) or arrays[0].size <= _CACHED_NUMBERS:
+        return [arrays]
+    rows = max(_CACHED_NUMBERS * len(arrays[0]) // arrays[0].size, 1)
+    return ([array[i : i + rows] for array in arrays] for i in range(0, len(arrays[0]), rows))
 
 
 def row_dot(a: Array, b: Array) -> Array:

@@ -7,7 +7,7 @@ import chainer
 import numpy
 from chainer.optimizers.adam import AdamRule
 
-from stepchem.models.arrays import Array, fused, row_dot
+from stepchem.models.arrays import Array, cache_sized, fused, row_dot
 
 CLIP = 5.0
 """The longest that one network's gradient may be."""
@@ -71,14 +71,10 @@ class _InPlaceRule(AdamRule):
     def update_core(self, parameter: chainer.Parameter) -> None:
         hp = self.hyperparam
         constants = hp.beta1, hp.beta2, hp.eps, self.alpha_t, 1 - hp.alpha * hp.weight_decay_rate
-        _step(
-            parameter.array,
-            parameter.grad,
-            self.state["m"],
-            self.state["v"],
-            hp.clipping,
-            *map(numpy.float32, constants),
-        )
+        scalars = hp.clipping, *map(numpy.float32, constants)
+        arrays = parameter.array, parameter.grad, self.state["m"], self.state["v"]
+        for parts in cache_sized(*arrays):
+            _step(*parts, *scalars)
 
 
 @fused

@@ -27,6 +27,15 @@ def test_each_step_holds_the_same_reactions_at_any_rank_count(ranks):
         assert size == len(parts) == (2 if iteration % 4 == 3 else 16)
 
 
+def test_two_ranks_get_about_as_many_atoms(monkeypatch):
+    monkeypatch.setattr(feeds, "SPECTATOR_DROPOUT", 0.0)
+    chains = examples_of([f"{'C' * n}[CH2:1]Br.[NH3:2]>>[CH3:1][NH2:2]" for n in range(16)])
+    first, second = (
+        feeds.TrainFeed(chains, numpy.arange(rank, 16, 2), 16, 0).batch(0)[0] for rank in (0, 1)
+    )
+    assert len(first.codes) == len(second.codes)
+
+
 def test_dropping_spectators_leaves_the_mixture_that_never_had_them(monkeypatch):
     monkeypatch.setattr(feeds, "SPECTATOR_DROPOUT", 1.0)
     reaction = "[CH3:1][CH2:4][Br:2].[NH3:3]{}>>[CH3:1][CH2:4][NH2:3]"

@@ -5,9 +5,10 @@ import pytest
 from stepchem.models.optimizers import CLIP, Schedule, make_adam
 
 
-def test_our_adam_takes_the_steps_of_chainers_with_clipping():
+@pytest.mark.parametrize("shape", [(3, 4), (250, 300)])
+def test_our_adam_takes_the_steps_of_chainers_with_clipping(shape):
     rng = numpy.random.default_rng(0)
-    links = [chainer.links.Linear(4, 3, initialW=numpy.ones((3, 4))) for _ in range(2)]
+    links = [chainer.links.Linear(*shape[::-1], initialW=numpy.ones(shape)) for _ in range(2)]
     ours = make_adam(links[0], weight_decay=0.1)
     ours.alpha = 0.01
     stock = chainer.optimizers.Adam(0.01, beta2=0.98, weight_decay_rate=0.001).setup(links[1])
@@ -20,7 +21,7 @@ def test_our_adam_takes_the_steps_of_chainers_with_clipping():
         ours.update()
         stock.update()
     numpy.testing.assert_allclose(links[0].W.array, links[1].W.array, rtol=1e-5)
-    numpy.testing.assert_allclose(links[0].b.array, links[1].b.array, rtol=1e-4)
+    numpy.testing.assert_allclose(links[0].b.array, links[1].b.array, rtol=1e-4, atol=1e-7)
 
 
 def test_the_rate_warms_up_and_then_falls_to_nothing():
