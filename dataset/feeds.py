@@ -48,7 +48,7 @@ class TrainFeed:
 
     def _shuffle(self, epoch: int) -> Indices:
         order = numpy.random.default_rng([self._seed, epoch]).permutation(len(self._examples))
-        # Ranks take turns along a step's batch. If its costs rise and then fall, their work is even.
+        # Ranks take turns along a batch. If its costs rise and then fall, their work is even.
         steps, places = numpy.divmod(numpy.arange(len(order)), self._global_batch)
         order = order[numpy.lexsort((self._examples.counts[order] @ _COSTS, steps))]
         return order[numpy.lexsort((numpy.where(places % 2, -places, places), places % 2, steps))]
