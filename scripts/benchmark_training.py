@@ -1,8 +1,10 @@
 """Training as users run it: rates from the run's own log, start-up, memory and resuming."""
 
+import functools
 import subprocess
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 from measuring import Bench, Row, seconds, start, stepchem, train, watch
 
@@ -26,14 +28,16 @@ def rows(bench: Bench) -> Iterator[Row]:
     rate = count / (time.perf_counter() - started)
     yield f"building the cache, {available_cores()} cores", bench.rate(rate)
 
-    few = "--train_path", bench.file(3200), "--valid_path", bench.file(20), "--threads", 1, "-e", 2
     for number, shape in enumerate(SHAPES):
-        log = train(bench.scratch / f"shape{number}", *few, *shape.split())
-        yield f"one core, {shape}", bench.rate(log[-1]["reactions_per_second"])
-    one = train(bench.scratch / "one", *few)[-1]["reactions_per_second"]
-    two = train(bench.scratch / "two", *few, "--ranks", 2)[-1]["reactions_per_second"]
+        rate = best_epoch(bench, f"shape{number}", *shape.split())
+        yield f"one core, {shape}", bench.rate(rate)
+    one, two = best_epoch(bench, "one"), best_epoch(bench, "two", "--ranks", 2)
+    # Two cores share caches and memory, so even runs that exchange nothing slow each other.
+    with ThreadPoolExecutor() as pool:
+        apart = sum(pool.map(functools.partial(best_epoch, bench), ["left", "right"]))
     yield "one core, defaults", bench.rate(one)
-    yield "two ranks, defaults", f"{bench.rate(two)}, {two / one:.2f} times one"
+    for name, rate in (("two ranks", two), ("two separate runs at once", apart)):
+        yield f"{name}, defaults", f"{bench.rate(rate)}, {rate / one:.2f} times one"
 
     tiny = "--train_path", bench.file(64), "--ranks", 2, "-e", 3, "--valid_path"
     for name, size in (("validating 2,000 and saving", 2000), ("saving alone", 1)):
@@ -50,6 +54,13 @@ def rows(bench: Bench) -> Iterator[Row]:
             f"{copies * count:,} reactions, warm cache",
             (f"first step after {waited:.1f} s, {memory:.0f} MB private per rank"),
         )
+
+
+def best_epoch(bench: Bench, name: str, *flags: object) -> float:
+    """Reactions/s in the fastest of four short epochs, with one thread for each rank."""
+    data = "--train_path", bench.file(3200), "--valid_path", bench.file(20)
+    log = train(bench.scratch / name, *data, "--threads", 1, "--epoch", 4, *flags)
+    return max(entry["reactions_per_second"] for entry in log)
 
 
 def start_up(*flags: object) -> tuple[float, float]:

@@ -32,7 +32,8 @@ class Bench:
         return list(itertools.islice(itertools.cycle(usable), count))
 
     def file(self, count: int) -> Path:
-        return write_lines(self.scratch / f"{count}.txt", self.reactions(count))
+        path = self.scratch / f"{count}.txt"
+        return path if path.exists() else write_lines(path, self.reactions(count))
 
     def rate(self, per_second: float) -> str:
         return f"{per_second:,.0f} reactions/s ({per_second / self.gigaflops:.2f} G)"
