@@ -1,4 +1,4 @@
-"""The shipped model, which is also the released example of model format 1."""
+"""The shipped model."""
 
 import pytest
 from rdkit import Chem
